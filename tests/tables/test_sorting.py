@@ -53,7 +53,7 @@ def test_rows_go_by_key_then_by_place_with_the_missing_last(tmp_path, points, or
     )
     written = pq.read_table(tmp_path / "out.parquet").to_pydict()
     assert (written["row"], written["key"]) == (expected, [keys[row] for row in expected])
-    assert (done.rows, done.missing) == (len(points), keys.count(None))
+    assert (done.value, done.missing) == (len(points), keys.count(None))
 
 
 def test_equal_keys_are_spread_over_the_buckets(tmp_path, monkeypatch):

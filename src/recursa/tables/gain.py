@@ -26,6 +26,11 @@ class GroupBoxes:
             np.minimum.at(low, groups, axis)
             np.maximum.at(high, groups, axis)
 
+    def boxes(self) -> NDArray[np.int64]:
+        boxes = np.stack([self._low.T, self._high.T], axis=1)[self._high[0] >= 0]
+        boxes.flags.writeable = False
+        return boxes
+
     def share_touched(self, groups: int) -> float:
         """The mean over every place of the box within the extent, of so many groups in all."""
         filled = self._high[0] >= 0

@@ -3,12 +3,13 @@
 import math
 from collections.abc import Iterable, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from recursa.core.errors import InputError
 from recursa.core.integers import as_integer
@@ -36,7 +37,8 @@ _EXTRA_ROW_BYTES = 40  # A row's key, its origin, and its index in a sort.
 class Sorted:
     """What a sort wrote, and what it gained."""
 
-    rows: int
+    value: int
+    """How many rows were written."""
     missing: int
     """How many rows had no point, and so went last."""
     files: tuple[Path, ...]
@@ -45,10 +47,13 @@ class Sorted:
     touched_before: float
     """The share of row groups that a box of 1% of the extent touches, on average."""
     touched_after: float
+    boxes_before: NDArray[np.int64] = field(repr=False, compare=False)
+    """The low and the high cell of each row group that has a point: (row groups, 2, dims)."""
+    boxes_after: NDArray[np.int64] = field(repr=False, compare=False)
 
     def __str__(self) -> str:
         return (
-            f"{self.rows:,} rows in {self.row_groups:,} row groups. A box of 1% of the extent "
+            f"{self.value:,} rows in {self.row_groups:,} row groups. A box of 1% of the extent "
             f"touches {self.touched_after:.1%} of them; before, {self.touched_before:.1%}."
         )
 
@@ -124,7 +129,8 @@ def sort(
     after = math.ceil(found.rows / group_rows)
     before = source.pieces if source.has_row_groups else after
     shares = tally.before.share_touched(before), tally.after.share_touched(after)
-    return Sorted(found.rows, tally.missing, tuple(written), after, layout, *shares)
+    boxes = tally.before.boxes(), tally.after.boxes()
+    return Sorted(found.rows, tally.missing, tuple(written), after, layout, *shares, *boxes)
 
 
 def _names(by: str | Sequence[str] | None) -> list[str] | None:
@@ -208,5 +214,5 @@ class _Tally:
         self.missing += len(rows.keys) - present
         if len(self._schema) == rows.table.num_columns:
             return rows.table
-        field = self._schema.field(-1)
-        return rows.table.append_column(field, key_array(rows.keys, rows.missing, field))
+        key = self._schema.field(-1)
+        return rows.table.append_column(key, key_array(rows.keys, rows.missing, key))

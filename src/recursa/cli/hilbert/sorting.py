@@ -72,7 +72,7 @@ def sort(
     if as_json:
         print_json(
             {
-                "value": str(done.rows),
+                "value": str(done.value),
                 "missing": str(done.missing),
                 "files": list(map(str, done.files)),
                 "row_groups": str(done.row_groups),
