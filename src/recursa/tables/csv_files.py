@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from recursa.core.errors import InputError
+from recursa.core.run import Run
 from recursa.formats.sniffing import find_column, list_columns, need_column
 from recursa.tables.csv_blocks import CsvFile
 from recursa.tables.csv_cells import Census, Parser
@@ -29,7 +30,12 @@ class CsvSource:
     has_row_groups = False
 
     def __init__(
-        self, files: Sequence[Path], by: Sequence[str] | None = None, encoding: str | None = None
+        self,
+        files: Sequence[Path],
+        by: Sequence[str] | None = None,
+        encoding: str | None = None,
+        *,
+        run: Run | None = None,
     ) -> None:
         self.files: Sequence[Path] = tuple(files)
         self.pieces = len(files)
