@@ -1,4 +1,4 @@
-"""The top command, and the one place where failures become messages and exit statuses."""
+"""The top command, and the one place where exceptions become failures."""
 
 import gc
 import io
@@ -11,8 +11,10 @@ from typing import NoReturn
 import click
 
 from recursa import InputError, LimitError, __version__
+from recursa.cli import completion
 from recursa.cli.command import Group
-from recursa.cli.output import print_json
+from recursa.cli.failures import INTERRUPTED, bad_input, limit_reached
+from recursa.cli.watchdog import Watchdog
 
 _GROUPS = {
     "expr": "Arithmetic expressions that make a target.",
@@ -25,21 +27,22 @@ class _Recursa(Group):
     """Imports a group of commands only when it is called, to keep start-up short."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_GROUPS)
+        return [*_GROUPS, *self.commands]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _GROUPS:
-            return None
+            return self.commands.get(cmd_name)
         group: click.Command = import_module(f"recursa.cli.{cmd_name}").group
         return group
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
-            formatter.write_dl(list(_GROUPS.items()))
+            formatter.write_dl([*_GROUPS.items(), ("completion", "Tab completion for a shell.")])
 
 
 @click.group(
     cls=_Recursa,
+    commands=[completion.completion],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     examples=[
         'recursa expr solve "10 ? 9 / 8 ? 7 ? 6 ? 5 ? 4 ? 3 ? 2 ? 1 = 2023"',
@@ -56,29 +59,35 @@ def recursa() -> None:
 
 
 def main() -> NoReturn:
+    if request := os.environ.get(completion.VARIABLE):
+        from click.shell_completion import shell_complete
+
+        sys.exit(shell_complete(recursa, {}, "recursa", completion.VARIABLE, request))
     # Searches make millions of tuples and no cycles, so frequent collections only cost time.
     gc.set_threshold(200_000)
-    sys.stdin = sys.stdin or io.TextIOWrapper(io.BytesIO())  # A closed one holds nothing.
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    _mend_streams()
+    watchdog = Watchdog(as_json="--json" in sys.argv)
+    watchdog.watch_for_ctrl_c()
     try:
-        status = run(sys.argv[1:])
+        status = run(sys.argv[1:], watchdog)
         sys.stdout.flush()
+    except KeyboardInterrupt:  # A second one, or one while a slow reader holds up the answer.
+        INTERRUPTED.end_process(as_json=False)
     except OSError as error:
         # A closed pipe only means that the reader has seen enough.
         status = 0 if isinstance(error, BrokenPipeError) else 3
         if status:
-            click.echo(f"Error: The answer could not be written: {error.strerror}.", err=True)
+            limit_reached(f"The answer could not be written: {error.strerror}.").report(False)
         # Python would otherwise fail again as it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     gc.freeze()  # Spares the last collection, as the process is about to end.
     sys.exit(status)
 
 
-def run(arguments: Sequence[str]) -> int:
+def run(arguments: Sequence[str], watchdog: Watchdog | None = None) -> int:
     """Carry out one command line, and return its exit status."""
     try:
-        with recursa.make_context("recursa", list(arguments)) as context:
+        with recursa.make_context("recursa", list(arguments), obj=watchdog) as context:
             return recursa.invoke(context) or 0
     except click.exceptions.Exit as finished:
         return finished.exit_code
@@ -87,17 +96,22 @@ def run(arguments: Sequence[str]) -> int:
         return 0
     except click.UsageError as error:
         hint = f" See '{error.ctx.command_path} --help'." if error.ctx else ""
-        status, kind, message = 2, "input", error.format_message() + hint
+        failure = bad_input(error.format_message() + hint)
     except InputError as error:
-        status, kind, message = 2, "input", str(error)
+        failure = bad_input(str(error))
     except LimitError as error:
-        status, kind, message = 3, "limit", str(error)
+        failure = limit_reached(str(error))
     except MemoryError:
-        status, kind, message = 3, "limit", "The machine ran out of memory."
+        failure = limit_reached("The machine ran out of memory.")
     except KeyboardInterrupt:
-        status, kind, message = 130, "interrupted", "Interrupted."
-    if "--json" in arguments:
-        print_json({"error": {"kind": kind, "message": message}})
-    else:
-        click.echo(f"Error: {message}", err=True)
-    return status
+        failure = INTERRUPTED
+    return failure.report(as_json="--json" in arguments)
+
+
+def _mend_streams() -> None:
+    """A closed stream holds nothing and takes anything, and no character fails to print."""
+    for name in "stdin", "stdout", "stderr":
+        if getattr(sys, name) is None:
+            setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), "r+"))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")

@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 from recursa.cli.progress import terminal_progress
+from recursa.cli.watchdog import Watchdog
 from recursa.core.integers import parse_integer
 from recursa.formats.text import normalize
 
@@ -52,7 +53,7 @@ class Command(_WithExamples):
                 options.append(argument)
             elif (value := next(rest, None)) is not None:
                 options += [argument, value]
-            else:
+            elif not ctx.resilient_parsing:  # Else the shell is asking to complete that value.
                 raise click.UsageError(f"Option '{argument}' requires a value.", ctx)
         return super().parse_args(ctx, [*options, "--", *values])
 
@@ -105,6 +106,9 @@ def run_options(command: Callback) -> Callback:
     def wrapper(**arguments: Any) -> int | None:
         names = ("backend", "workers", "time_limit", "memory_limit")
         options = {name: arguments.pop(name) for name in names}
+        watchdog = click.get_current_context().find_object(Watchdog)
+        if watchdog and options["time_limit"]:
+            watchdog.watch_the_compiler(options["time_limit"])
         with terminal_progress() as progress:
             return command(options={**options, "progress": progress}, **arguments)
 

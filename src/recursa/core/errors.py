@@ -6,9 +6,13 @@ from collections.abc import Collection
 class InputError(ValueError):
     """The question is malformed. The message names the cause, and how to mend it."""
 
+    __module__ = "recursa"  # Tracebacks and pickles name it as users do.
+
 
 class LimitError(RuntimeError):
     """The work would pass, or has passed, a limit. The message names the limit."""
+
+    __module__ = "recursa"
 
 
 def one_of(name: str, value: object, choices: Collection[str]) -> str:

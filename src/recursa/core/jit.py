@@ -1,11 +1,12 @@
 """The one policy by which kernels are compiled. Importing this module loads Numba.
 
 Kernels compile on first use, release the GIL, and are cached on disk where a folder is writable.
-Numba's cache notices edits to a kernel's own file only, so a kernel lives with its callees and
-takes its tables as arguments.
+The cache notices edits to a kernel's own file and to the files that it imports from directly. So
+callees live no further away than that, and tables are passed as arguments.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
@@ -13,6 +14,7 @@ from numba.core import event
 from numba.extending import intrinsic as _intrinsic
 
 from recursa.core import notices
+from recursa.core.kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -21,10 +23,10 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 def kernel(function: Function, **options: bool) -> Function:
     """Compile a function that Python calls."""
-    try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS, **options)(function))
-    except RuntimeError:  # Nowhere to keep the cache.
-        return cast(Function, numba.njit(**_OPTIONS, **options)(function))
+    dispatcher = numba.njit(**_OPTIONS, **options)(function)
+    with suppress(RuntimeError):  # Nowhere to keep the cache.
+        dispatcher._cache = KernelCache(function)  # As `cache=True` does with its own class.
+    return cast(Function, dispatcher)
 
 
 def borrowing_kernel(function: Function) -> Function:
@@ -53,11 +55,13 @@ def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]
     def on_start(self, started: Any) -> None:
-        if started.data["dispatcher"].py_func.__module__.startswith("recursa."):
+        function = started.data["dispatcher"].py_func
+        notices.compiling.append(function.__name__)
+        if (function.__module__ or "").startswith("recursa."):
             notices.post("Compiling for this processor. Later runs start at once.")
 
     def on_end(self, ended: Any) -> None:
-        pass
+        del notices.compiling[-1:]
 
 
 event.register("numba:compile", _CompileNotice())

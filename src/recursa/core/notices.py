@@ -3,6 +3,8 @@
 from collections.abc import Callable
 
 listeners: list[Callable[[str], None]] = []
+compiling: list[str] = []
+"""The names of the kernel that is being compiled and of its callees; usually none."""
 
 
 def post(message: str) -> None:

@@ -4,8 +4,9 @@ import errno
 import os
 import shutil
 import tempfile
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from recursa.core.errors import InputError
@@ -13,6 +14,9 @@ from recursa.core.errors import InputError
 PathLike = str | os.PathLike[str]
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+_stages: set[Path] = set()
+_moving = threading.Lock()
 
 
 @contextmanager
@@ -33,6 +37,15 @@ def atomic_folder(path: PathLike, *, overwrite: bool = False) -> Iterator[Path]:
         yield draft
 
 
+def abandon_drafts() -> None:
+    """Remove every draft, for a process that is about to exit without unwinding."""
+    _moving.acquire()  # For good: a draft that is partly removed must not be moved in.
+    for stage in list(_stages):
+        # Renamed first, so that a writer that is still at work can add no file.
+        with suppress(OSError):
+            shutil.rmtree(stage.rename(stage.with_suffix(".abandoned")), ignore_errors=True)
+
+
 @contextmanager
 def _staged(path: PathLike, overwrite: bool, is_folder: bool) -> Iterator[Path]:
     name = os.fspath(path)
@@ -44,17 +57,20 @@ def _staged(path: PathLike, overwrite: bool, is_folder: bool) -> Iterator[Path]:
     except OSError as error:
         raise _cannot_write(name, error) from None
     try:
+        _stages.add(stage)
         draft = stage / place.name
         yield draft
         _flush(draft)
         _check_place(name, place, overwrite, is_folder)  # It may have been taken meanwhile.
-        _move_in(draft, place)
+        with _moving:
+            _move_in(draft, place)
     except OSError as error:
         if error.filename and not str(error.filename).startswith((str(stage), str(place))):
             raise
         raise _cannot_write(name, error) from None
     finally:
         shutil.rmtree(stage, ignore_errors=True)
+        _stages.discard(stage)
 
 
 def _check_place(name: str, place: Path, overwrite: bool, is_folder: bool) -> None:
