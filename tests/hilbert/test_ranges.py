@@ -145,12 +145,12 @@ def test_a_box_of_values_loses_no_point():
 
 def test_a_scale_brings_its_order_and_a_side_may_be_open():
     scale = hilbert.Scale.from_bounds((0, 0), (10, 10), order=4)
-    everything = hilbert.ranges((None, -math.inf), (None, None), bounds=scale)
+    everything = hilbert.ranges((None, -math.inf), (None, None), scale=scale)
     assert (everything.value, everything.inside) == (((0, 255),), (True,))
-    assert hilbert.ranges((11, 11), (12, 12), bounds=scale).cells == 1
-    assert len(hilbert.ranges((11, 11), (12, 12), bounds=scale, clip=False)) == 0
+    assert hilbert.ranges((11, 11), (12, 12), scale=scale).cells == 1
+    assert len(hilbert.ranges((11, 11), (12, 12), scale=scale, clip=False)) == 0
     with pytest.raises(InputError, match="has order 4"):
-        hilbert.ranges((0, 0), (1, 1), bounds=scale, order=5)
+        hilbert.ranges((0, 0), (1, 1), scale=scale, order=5)
 
 
 @pytest.mark.parametrize(

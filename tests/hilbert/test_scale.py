@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from recursa import InputError, hilbert
-from recursa.hilbert import Scale
+from recursa.hilbert import CellBox, Scale
 from recursa.hilbert.axes import Linear, Rank
 
 floats = st.floats(allow_nan=False, allow_infinity=False)
@@ -46,8 +46,8 @@ def test_columns_scale_as_single_values_do_and_keep_their_order(dtype, axis, ord
     column = np.array(sorted(data.draw(st.lists(COLUMNS[dtype], min_size=1, max_size=6))), dtype)
     for each in (
         axis,
-        Scale.fit(column[:, None], method="rank").axes[0],
-        *Scale.fit(column[:, None]).axes,
+        Scale.fit(column[:, None], method="rank")._axes[0],
+        *Scale.fit(column[:, None])._axes,
     ):
         cells = hilbert.keys(column[:, None], scale=Scale(order, [each]), clip=True).tolist()
         assert cells == [each.cell(value, order) for value in column.tolist()] == sorted(cells)
@@ -63,7 +63,8 @@ def test_a_box_loses_no_point_and_its_inner_cells_hold_no_other(axis, order, val
         near = {value for value in near if axis.low <= value <= axis.high}
     cells = {value: [axis.cell(value, order)] for value in near}
     for low, high in product([*values, -math.inf, math.inf], repeat=2):
-        outer, inner = scale.box([low], [high], clip=clip) or (None, None)
+        box = scale.box([low], [high], clip=clip)
+        outer, inner = (box.outer, box.inner) if box else (None, None)
         for value, cell in cells.items():
             assert holds(outer, cell) if low <= value <= high else not holds(inner, cell)
 
@@ -71,11 +72,11 @@ def test_a_box_loses_no_point_and_its_inner_cells_hold_no_other(axis, order, val
 def test_boxes_that_are_open_empty_or_beyond_the_bounds():
     scale = Scale.from_bounds((0, 0), (10, 10), order=4)
     everything = ((0, 0), (15, 15))
-    assert scale.box((None, -math.inf), (None, None)) == (everything, everything)
-    assert scale.box((0, 0), (10, 10)) == (everything, ((1, 1), (14, 14)))
-    assert scale.box((0, 0), (10, 10), clip=False) == (everything, everything)
+    assert scale.box((None, -math.inf), (None, None)) == CellBox(everything, everything)
+    assert scale.box((0, 0), (10, 10)) == CellBox(everything, ((1, 1), (14, 14)))
+    assert scale.box((0, 0), (10, 10), clip=False) == CellBox(everything, everything)
     assert scale.box((3, 0), (2, 10)) is None
-    assert scale.box((11, 0), (12, 1)) == (((15, 0), (15, 1)), None)
+    assert scale.box((11, 0), (12, 1)) == CellBox(((15, 0), (15, 1)), None)
     assert scale.box((11, 0), (12, 1), clip=False) is None
 
 
@@ -89,14 +90,14 @@ def test_a_box_of_times_may_be_in_any_unit_or_zone():
     ):
         assert scale.box([noon], [np.datetime64("9999")]).outer == ((2,), (15,))
     nanoseconds = Scale.from_bounds(
-        ["2024-01-01T00:00:00.000000001"], ["2024-01-01T00:00:00.000000016"], 4
+        ["2024-01-01T00:00:00.000000001"], ["2024-01-01T00:00:00.000000016"], order=4
     )
     assert nanoseconds.box(["2024-01-01T00:00:00.000000005"], [None]).outer == ((4,), (15,))
 
 
 def test_a_box_of_strings():
     scale = Scale.fit(list("abcdefgh"), list(range(8)), order=3)
-    assert scale.box(("b", None), ("e", None)) == (((1, 0), (4, 7)), ((2, 0), (3, 7)))
+    assert scale.box(("b", None), ("e", None)) == CellBox(((1, 0), (4, 7)), ((2, 0), (3, 7)))
 
 
 @pytest.mark.parametrize(("low", "high"), [(-1.7e308, 1.7e308), (0.0, 1e-320), (2**62, 2**62 + 30)])

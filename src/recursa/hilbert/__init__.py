@@ -22,10 +22,11 @@ from recursa.hilbert.key_ranges import Ranges, ranges
 from recursa.hilbert.ordering import argsort, keys, partition
 from recursa.hilbert.paths import Path, path
 from recursa.hilbert.relatives import children, neighbours, parent
-from recursa.hilbert.scale import Scale
+from recursa.hilbert.scale import CellBox, Scale
 from recursa.hilbert.tiles import Tile, tile, tile_id
 
 __all__ = [
+    "CellBox",
     "HouseDistance",
     "Path",
     "Ranges",

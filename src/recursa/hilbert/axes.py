@@ -48,6 +48,13 @@ class Linear:
         return cls(values.plain(ends[0], kind), values.plain(ends[1], kind), kind)
 
     @property
+    def bounds(self) -> tuple[Any, Any]:
+        return values.restored(self.low, self.kind), values.restored(self.high, self.kind)
+
+    def __str__(self) -> str:
+        return f"{values.show(self.low, self.kind)} to {values.show(self.high, self.kind)}"
+
+    @property
     def is_long(self) -> bool:
         """Whether doubles would round the bounds, so that `value - low` is taken in integers."""
         largest = max(abs(self.low), abs(self.high))
@@ -91,8 +98,12 @@ class Rank:
         if any(left > right for left, right in pairwise(self.breaks)):
             raise InputError("The breaks of an axis must be in ascending order.")
 
-    def __repr__(self) -> str:
-        return f"Rank(breaks={shorten(repr(self.breaks))}, kind={self.kind!r})"
+    @property
+    def bounds(self) -> tuple[None, None]:
+        return None, None
+
+    def __str__(self) -> str:
+        return f"{values.describe(self.kind)} by rank"
 
     def cell(self, value: Any, order: int) -> int:
         halves = bisect_left(self.breaks, value) + bisect_right(self.breaks, value)
@@ -111,12 +122,12 @@ def _double(number: float) -> float:
 
 
 def _check_plain(plain_values: tuple[Any, ...], kind: str, name: str) -> None:
-    one_of("kind of axis", kind, [NUMBER, TEXT, *TIMES])
+    one_of("kind of axis", shorten(kind), [NUMBER, TEXT, *TIMES])
     types = {NUMBER: (int, float), TEXT: (str,)}.get(kind, (int,))
     for value in plain_values:
-        if type(value) not in types or (kind != TEXT and not abs(value) <= _LARGEST):
+        if type(value) not in types or (kind != TEXT and not values.is_in_range(value, kind)):
             raise InputError(
-                f"{shorten(repr(value))} cannot be a {name} on an axis of {values.describe(kind)}: "
+                f"{values.brief(value)} cannot be a {name} on an axis of {values.describe(kind)}: "
                 f"it must be a{'' if kind == TEXT else ' finite'} "
                 f"{' or '.join(each.__name__ for each in types)}."
             )

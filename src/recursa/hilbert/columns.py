@@ -15,8 +15,8 @@ from recursa.core.run import Run
 from recursa.core.threads import spans
 from recursa.hilbert import arrays, values
 from recursa.hilbert.arrays import Array
+from recursa.hilbert.corners import MAX_AXES, check_axes
 
-MAX_DIMS = 4096
 _CHUNK = 2**15  # The temporaries of so many doubles stay in the cache.
 
 
@@ -79,6 +79,7 @@ def read_points(arguments: Sequence[Any], run: Run) -> Points:
     given = _split(arguments[0]) if len(arguments) == 1 else list(map(_unwrap, arguments))
     if not given:
         raise InputError("The points have no axis.")
+    check_axes(len(given))
     axes = arrays.broadcast([each.array for each in given])
     shape = axes[0].shape
     run.afford(f"Reading {axes[0].size:,} points", memory=axes[0].size * len(axes) * 2)
@@ -107,9 +108,9 @@ def _split(points: Any) -> list[_Given]:
     array, nulls = _unwrap(points)
     if array.shape == (0,):  # `[]` is no points.
         array, nulls = array.reshape(0, 2), None
-    if array.ndim == 0 or array.shape[-1] > MAX_DIMS:
+    if array.ndim == 0 or array.shape[-1] > MAX_AXES:
         raise InputError(
-            f"A lone array must have the axes, up to {MAX_DIMS:,}, along its last dimension, and "
+            f"A lone array must have the axes, up to {MAX_AXES:,}, along its last dimension, and "
             f"this one has the shape {array.shape}. Give columns as separate arguments."
         )
     return [

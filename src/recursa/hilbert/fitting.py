@@ -16,7 +16,8 @@ from recursa.hilbert import values
 from recursa.hilbert.arrays import Array
 from recursa.hilbert.axes import Axis, Linear, Rank
 from recursa.hilbert.columns import Column, Points, chunks
-from recursa.hilbert.scale import Method, Scale, checked_order, corner, corners, default_order
+from recursa.hilbert.corners import corner, read_bounds
+from recursa.hilbert.scale import Method, Scale, checked_order, default_order
 
 _SAMPLE = 2**16  # A quantile of so many is off by 0.2% of the rows, as a standard deviation.
 _SHARES = 2**12
@@ -106,5 +107,5 @@ def fit(
 
 def _surveys(dims: int, bounds: Any, method: str | Sequence[str]) -> list[_Survey]:
     methods = [method] * dims if isinstance(method, str) else corner(method, "The method", dims)
-    low, high = ([None] * dims,) * 2 if bounds is None else corners(bounds, dims)
+    low, high = ([None] * dims,) * 2 if bounds is None else read_bounds(bounds, dims)
     return [_Survey(*axis) for axis in zip(methods, low, high, strict=True)]

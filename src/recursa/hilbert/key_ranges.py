@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, Unpack
+from typing import Any, Unpack, overload
 
 from recursa.core.errors import InputError, LimitError
 from recursa.core.integers import as_integer, shorten, to_text
 from recursa.core.run import Run, RunOptions
-from recursa.hilbert import cover, key_blocks, sql
+from recursa.hilbert import cover, key_blocks, notebook, sql
+from recursa.hilbert.corners import Corners, corner, read_bounds
 from recursa.hilbert.grid import Grid, checked_grid
-from recursa.hilbert.scale import CellBox, Scale, corner, corners
+from recursa.hilbert.scale import CellBox, Scale, checked_scale
 
 MAX_EXACT_RANGES = 100_000
 """The longest cover that is given without `max_ranges`."""
 
-_SHOWN = 12  # A `repr` leaves out the middle of a longer cover.
+_SHOWN = 12  # A `repr` or a table leaves out the middle of a longer cover.
 
 
 @dataclass(frozen=True, repr=False)
@@ -30,6 +31,8 @@ class Ranges:
     """For each range, whether every point with a key in it lies in the box."""
     cells: int
     """How many cells the box has, or touches if it is a box of values."""
+    box: Corners | None
+    """The low and the high corner of those cells. `None` if the box lies outside the bounds."""
     order: int
     dims: int
 
@@ -40,6 +43,7 @@ class Ranges:
 
     @property
     def exact(self) -> bool:
+        """Whether the ranges hold no other cell."""
         return self.excess == 0
 
     def sql(self, column: str) -> str:
@@ -52,20 +56,37 @@ class Ranges:
     def __len__(self) -> int:
         return len(self.value)
 
-    def __getitem__(self, index: int) -> tuple[int, int]:
+    @overload
+    def __getitem__(self, index: int) -> tuple[int, int]: ...
+    @overload
+    def __getitem__(self, index: slice) -> tuple[tuple[int, int], ...]: ...
+    def __getitem__(self, index: int | slice) -> Any:
         return self.value[index]
 
     def __str__(self) -> str:
         return _listed(self.value) or "no ranges"
 
     def __repr__(self) -> str:
-        if len(self) <= _SHOWN:
-            shown = str(self)
-        else:
-            shown = (
-                f"{_listed(self.value[:3])}, ..., {_listed(self.value[-3:])}; {len(self):,} ranges"
-            )
-        return f"<Ranges {shown}; {'exact' if self.exact else f'excess {to_text(self.excess)}'}>"
+        shown = _listed(self.value[:_SHOWN], notebook.number) or "no ranges"
+        if len(self) > _SHOWN:
+            ends = (_listed(end, notebook.number) for end in (self[:3], self[-3:]))
+            shown = f"{', ..., '.join(ends)}; {len(self):,} ranges"
+        return f"<Ranges {shown}; {self._fit}>"
+
+    def _repr_html_(self) -> str:
+        count = len(self)
+        places = range(count) if count <= _SHOWN else [*range(5), *range(count - 5, count)]
+        rows: list[tuple[object, ...]] = [
+            (*self[i], "yes" if self.inside[i] else "no") for i in places
+        ]
+        if count > _SHOWN:
+            rows.insert(5, ("&hellip;",) * 3)
+        caption = f"{count:,} range{'s' * (count != 1)}; {self._fit}"
+        return notebook.table(caption, ("first", "last", "inside"), rows)
+
+    @property
+    def _fit(self) -> str:
+        return "exact" if self.exact else f"excess {notebook.number(self.excess)}"
 
 
 def ranges(
@@ -74,15 +95,16 @@ def ranges(
     *,
     order: int | None = None,
     max_ranges: int | None = None,
-    bounds: Scale | Iterable[Any] | None = None,
+    bounds: Iterable[Any] | None = None,
+    scale: Scale | None = None,
     clip: bool = True,
     **options: Unpack[RunOptions],
 ) -> Ranges:
     """The ranges of keys that cover the inclusive box from `low` to `high`.
 
     The cover is exact, unless that takes more than `max_ranges`: then narrow gaps are closed.
-    The corners are cells, or else values if `bounds` gives the keys' bounds or their `Scale`,
-    which has its own order. `clip=False` promises that no point was clipped to those bounds.
+    The corners are cells, or else values if given the `bounds` or the `scale` that `keys` was.
+    `clip=False` promises that no point was clipped to those bounds.
 
     >>> ranges((3, 3), (8, 10), order=5, max_ranges=3)
     <Ranges 10-69, 122-132, 210-229; excess 43>
@@ -91,12 +113,13 @@ def ranges(
     if max_ranges is not None:
         max_ranges = as_integer(max_ranges, "The most ranges", minimum=1)
     low = corner(low, "The low corner")
-    if bounds is None:
-        grid, box = _box_of_cells(low, high, order)
-    else:
-        grid, box = _box_of_values(low, high, _scale(bounds, order, len(low)), clip)
+    if scale is not None:
+        scale = checked_scale(scale, order, bounds is not None)
+    elif bounds is not None:
+        scale = Scale.from_bounds(*read_bounds(bounds, len(low)), order=order)
+    grid, box = _box_of_values(low, high, scale, clip) if scale else _box_of_cells(low, high, order)
     if box is None:
-        return Ranges((), (), 0, grid.order, grid.dims)
+        return Ranges((), (), 0, None, grid.order, grid.dims)
 
     root = key_blocks.root(*box.outer, grid.order)
     edges, flaws = _cover(root, max_ranges, run)
@@ -105,7 +128,8 @@ def ranges(
     inside = [box.inner == box.outer] * len(value)
     for key in flaws:
         inside[bisect_right(edges, key) // 2] = False
-    return Ranges(value, tuple(inside), key_blocks.cells_inside(root), grid.order, grid.dims)
+    cells = key_blocks.cells_inside(root)
+    return Ranges(value, tuple(inside), cells, box.outer, grid.order, grid.dims)
 
 
 def _cover(root: key_blocks.Block, max_ranges: int | None, run: Run) -> cover.Cover:
@@ -143,7 +167,9 @@ def _cell(given: object, name: str, dims: int | None = None) -> tuple[int, ...]:
     try:
         return tuple(as_integer(item, "A coordinate") for item in items)
     except InputError as error:
-        raise InputError(f"{error} A box of other values needs the bounds of the keys.") from None
+        raise InputError(
+            f"{error} A box of other values needs the bounds or the scale of the keys."
+        ) from None
 
 
 def _box_of_values(
@@ -158,14 +184,5 @@ def _box_of_values(
     return checked_grid(scale.order, scale.dims), scale.box(*ends, clip=clip)
 
 
-def _scale(bounds: object, order: int | None, dims: int) -> Scale:
-    if isinstance(bounds, Scale):
-        if order is not None and as_integer(order, "The order") != bounds.order:
-            raise InputError(f"The scale has order {bounds.order}. Leave out order, or give that.")
-        return bounds
-    low, high = corners(bounds, dims)
-    return Scale.from_bounds(low, high, order)
-
-
-def _listed(pairs: Iterable[tuple[int, int]]) -> str:
-    return ", ".join(to_text(a) if a == b else f"{to_text(a)}-{to_text(b)}" for a, b in pairs)
+def _listed(pairs: Iterable[tuple[int, int]], show: Callable[[int], str] = to_text) -> str:
+    return ", ".join(show(a) if a == b else f"{show(a)}-{show(b)}" for a, b in pairs)

@@ -9,24 +9,17 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal, Unpack
 
-from recursa.core.errors import InputError, one_of
+from recursa.core.errors import InputError, LimitError, one_of
 from recursa.core.integers import as_integer
 from recursa.core.run import Run, RunOptions
-from recursa.hilbert.scale import Method, Scale
+from recursa.hilbert.scale import Method, Scale, checked_scale
 
 if TYPE_CHECKING:
     from recursa.hilbert.arrays import Array
     from recursa.hilbert.columns import Points
 
-
-class OrderOptions(RunOptions, total=False):
-    """The keyword arguments of `argsort`."""
-
-    order: int | None
-    bounds: Any
-    method: Method | Sequence[Method]
-    scale: Scale | None
-    clip: bool
+MAX_PARTS = 1_000_000
+"""Each part is an array, and so many take about a second to make."""
 
 
 def keys(
@@ -37,13 +30,15 @@ def keys(
     scale: Scale | None = None,
     clip: bool = False,
     missing: Literal["raise", "mask"] = "raise",
+    out: Array | None = None,
+    as_bytes: bool = False,
     **options: Unpack[RunOptions],
-) -> Any:
+) -> Any:  # No overload can tell a single point from a column: both may be a list.
     """The keys of points whose coordinates are numbers, times or strings.
 
     Give one column for each axis; or a table; or one array with the axes along its last dimension.
     `order`, `bounds` and `method` are those of `Scale.fit`, and `scale` stands in for all three.
-    The result is that of `encode`: an `int` for a single point, and otherwise an array.
+    The result, `out` and `as_bytes` are as in `encode`: a single point gives an `int`.
 
     >>> keys([(1.0, 2.0), (5.0, 5.0)], order=16, bounds=((0, 0), (10, 10)))
     array([115633734, 715827882], dtype=uint32)
@@ -62,14 +57,13 @@ def keys(
         scaling.refuse_missing(points)
     if not points.shape and bounds is None and scale is None:
         raise InputError("This is a single point, which needs bounds or a scale.")
-    result, mask = scaling.keys(
-        points, _scale(points, order, bounds, method, scale, run), clip, run
-    )
-    if not points.shape:
-        return int(result[0]) if mask is None else np.ma.masked
+    scale = _scale(points, order, bounds, method, scale, run)
+    result, mask = scaling.keys(points, scale, clip, run, out, as_bytes)
+    if not points.shape and out is None:
+        return result.item() if mask is None else np.ma.masked
     if missing == "mask":
-        result = np.ma.MaskedArray(result, False if mask is None else mask.copy())
-    return result.reshape(points.shape)
+        return np.ma.MaskedArray(result, False if mask is None else mask.copy())
+    return result if out is None else out
 
 
 def argsort(
@@ -109,7 +103,16 @@ def argsort(
     return np.concatenate([present[by_key], np.flatnonzero(mask)])
 
 
-def partition(*values: Any, parts: int, **options: Unpack[OrderOptions]) -> list[Array]:
+def partition(
+    *values: Any,
+    parts: int,
+    order: int | None = None,
+    bounds: Any = None,
+    method: Method | Sequence[Method] = "auto",
+    scale: Scale | None = None,
+    clip: bool = False,
+    **options: Unpack[RunOptions],
+) -> list[Array]:
     """The indices of `argsort`, cut into so many parts. Their sizes differ by one at most.
 
     >>> partition([(0, 0), (9, 9), (0, 1), (9, 8), (1, 0)], parts=2)
@@ -118,10 +121,12 @@ def partition(*values: Any, parts: int, **options: Unpack[OrderOptions]) -> list
     import numpy as np
 
     parts = as_integer(parts, "The number of parts", minimum=1)
-    Run(memory_limit=options.get("memory_limit")).afford(
-        "So many parts", memory=min(parts, 2**64) * 128
+    if parts > MAX_PARTS:
+        raise LimitError(f"There are too many parts: the limit is {MAX_PARTS:,}.")
+    indices = argsort(
+        *values, order=order, bounds=bounds, method=method, scale=scale, clip=clip, **options
     )
-    return np.array_split(argsort(*values, **options), parts)
+    return np.array_split(indices, parts)
 
 
 def _scale(
@@ -131,11 +136,5 @@ def _scale(
         from recursa.hilbert import fitting
 
         return fitting.fit([points], order, bounds, method, run)
-    if not isinstance(scale, Scale):
-        hint = f" Did you mean method={scale!r}?" if isinstance(scale, str) else ""
-        raise InputError(f"scale must be a Scale, not {type(scale).__name__}.{hint}")
-    if order not in (None, scale.order) or bounds is not None or method != "auto":
-        raise InputError(
-            "A scale has its own order, bounds and methods. Give it or them, not both."
-        )
-    return scale
+    has_method = not (isinstance(method, str) and method == "auto")
+    return checked_scale(scale, order, bounds is not None or has_method)

@@ -6,32 +6,28 @@ Only fitting a scale to arrays loads NumPy.
 
 from __future__ import annotations
 
-import json
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple, Unpack
+from typing import Any, Literal, Unpack
 
 from recursa.core.errors import InputError
 from recursa.core.integers import as_integer, shorten
 from recursa.core.run import Run, RunOptions
-from recursa.hilbert import values
-from recursa.hilbert.axes import Axis, Linear, Rank
+from recursa.hilbert import stored, values
+from recursa.hilbert.axes import Axis, Linear
+from recursa.hilbert.corners import Corners, corner, is_listing
 
 MAX_ORDER = 53
 """Cells are computed in doubles, which hold no more bits."""
 
-_FORMAT, _VERSION = "recursa.hilbert.scale", 1
-
 Method = Literal["auto", "linear", "rank"]
 """How to scale an axis. `"auto"` is linear, but for strings, which go by rank."""
 
-Corners = tuple[tuple[int, ...], tuple[int, ...]]
-"""An inclusive box of cells: its low corner and its high one."""
 
-
-class CellBox(NamedTuple):
-    """The cells of a box of values."""
+@dataclass(frozen=True, slots=True)
+class CellBox:
+    """The cells of a box of values, as two inclusive boxes, each a low corner and a high one."""
 
     outer: Corners
     """Every point of the box has its cell in here."""
@@ -39,9 +35,11 @@ class CellBox(NamedTuple):
     """Every point that has its cell in here is in the box. `None` if no cell is certain."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, repr=False)
 class Scale:
     """An order, and for each axis a rule from values to cells. Keys that share one are comparable.
+
+    Make one with `from_bounds`, `fit`, `fit_batches` or `from_json`.
 
     >>> scale = Scale.from_bounds((0, 0), (10, 10), order=4)
     >>> scale.box((1, 2), (5, 5))
@@ -49,21 +47,42 @@ class Scale:
     """
 
     order: int
-    axes: tuple[Axis, ...]
+    _axes: tuple[Axis, ...]
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "order", checked_order(self.order))
-        object.__setattr__(self, "axes", tuple(self.axes))
-        if not self.axes or not all(isinstance(axis, Axis) for axis in self.axes):
-            raise InputError("A scale needs at least one axis, each a Linear or a Rank.")
+        object.__setattr__(self, "_axes", tuple(self._axes))
+        if not self._axes:
+            raise InputError("A scale needs at least one axis.")
+        if not all(isinstance(axis, Axis) for axis in self._axes):
+            raise InputError("Make a scale with Scale.from_bounds or Scale.fit.")
 
     @property
     def dims(self) -> int:
-        return len(self.axes)
+        return len(self._axes)
+
+    @property
+    def methods(self) -> tuple[Literal["linear", "rank"], ...]:
+        """How each axis is scaled."""
+        return tuple("linear" if isinstance(axis, Linear) else "rank" for axis in self._axes)
+
+    @property
+    def kinds(self) -> tuple[str, ...]:
+        """What each axis holds: `"number"`, `"text"`, or NumPy's name for a type of time."""
+        return tuple(axis.kind for axis in self._axes)
+
+    @property
+    def bounds(self) -> tuple[tuple[Any, ...], tuple[Any, ...]]:
+        """The low and the high corner, as `bounds=` takes them. A rank axis has `None` in both."""
+        low, high = zip(*(axis.bounds for axis in self._axes), strict=True)
+        return low, high
+
+    def __repr__(self) -> str:
+        return f"<Scale of order {self.order}: {shorten('; '.join(map(str, self._axes)), 200)}>"
 
     @classmethod
     def from_bounds(
-        cls, low: Iterable[Any], high: Iterable[Any], order: int | None = None
+        cls, low: Iterable[Any], high: Iterable[Any], *, order: int | None = None
     ) -> Scale:
         """The linear scale between two corners, each with a number or a time for every axis."""
         low = corner(low, "The low corner of the bounds")
@@ -107,6 +126,11 @@ class Scale:
         from recursa.hilbert import columns, fitting
 
         run = Run(**options)
+        if not is_listing(batches) or hasattr(batches, "columns"):
+            raise InputError(
+                f"The batches must be a list or an iterator, not {type(batches).__name__}. "
+                "Give a single table to Scale.fit."
+            )
         arguments = (batch if isinstance(batch, tuple) else (batch,) for batch in batches)
         points = (columns.read_points(each, run) for each in arguments)
         return fitting.fit(points, order, bounds, method, run)
@@ -121,7 +145,7 @@ class Scale:
             corner(low, "The low corner", self.dims),
             corner(high, "The high corner", self.dims),
         )
-        sides = [self._side(*side, clip) for side in zip(self.axes, low, high, strict=True)]
+        sides = [self._side(*side, clip) for side in zip(self._axes, low, high, strict=True)]
         if None in sides:
             return None
         first, last, first_sure, last_sure = zip(*filter(None, sides), strict=True)
@@ -149,27 +173,25 @@ class Scale:
 
     def to_json(self) -> str:
         """The scale as JSON, from which `from_json` rebuilds it exactly."""
-        axes = [_dump_axis(axis) for axis in self.axes]
-        return json.dumps(
-            {"format": _FORMAT, "version": _VERSION, "order": self.order, "axes": axes}
-        )
+        return stored.dump(self.order, self._axes)
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Scale:
         """The scale that `to_json` wrote."""
-        try:
-            stored = json.loads(text)
-            if stored["format"] != _FORMAT:
-                raise ValueError(f"its format is {stored['format']!r}")
-            if (version := stored["version"]) == _VERSION:
-                return cls(stored["order"], tuple(map(_load_axis, stored["axes"])))
-        except (KeyError, TypeError, ValueError) as error:
-            cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error).rstrip(".")
-            raise InputError(f"This is not a stored scale: {cause}.") from None
+        return cls(*stored.load(text))
+
+
+def checked_scale(scale: object, order: object, has_rivals: bool) -> Scale:
+    """A caller's `scale=`. It has rivals if bounds or methods were given too."""
+    if not isinstance(scale, Scale):
+        hint = f" Did you mean method={scale!r}?" if isinstance(scale, str) else ""
+        raise InputError(f"scale must be a Scale, not {type(scale).__name__}.{hint}")
+    if has_rivals or (order is not None and as_integer(order, "The order") != scale.order):
         raise InputError(
-            f"The scale is stored in version {version!r} of its format, and this release reads "
-            f"version {_VERSION}. Upgrade Recursa."
+            f"The scale has order {scale.order}, and its own bounds and methods. "
+            "Give it or them, not both."
         )
+    return scale
 
 
 def checked_order(order: object) -> int:
@@ -183,60 +205,11 @@ def default_order(dims: int) -> int:
     return max(1, min(16, 63 // max(dims, 1)))
 
 
-def corner(given: Any, name: str, dims: int | None = None) -> Sequence[Any]:
-    """Check an argument that must have one value for each axis."""
-    if isinstance(given, str) or not isinstance(given, Iterable):
-        raise InputError(f"{name} must have a value for each axis, not {shorten(repr(given))}.")
-    items = list(given)
-    if dims is not None and len(items) != dims:
-        raise InputError(f"{name} must have {dims} values, one for each axis, not {len(items)}.")
-    return items
-
-
-def corners(bounds: Any, dims: int) -> tuple[Sequence[Any], Sequence[Any]]:
-    """The two corners in `(low, high)`, or in one flat list such as geopandas' `total_bounds`."""
-    items = list(bounds) if isinstance(bounds, Iterable) and not isinstance(bounds, str) else []
-    is_nested = any(isinstance(item, Iterable) and not isinstance(item, str) for item in items)
-    if len(items) != (2 if is_nested else 2 * dims):
-        raise InputError(
-            f"The bounds must be (low, high), two corners of {dims} values each, "
-            f"not {shorten(repr(bounds))}."
-        )
-    low, high = items if is_nested else (items[:dims], items[dims:])
-    return corner(low, "The low corner of the bounds", dims), corner(
-        high, "The high corner of the bounds", dims
-    )
-
-
 def _end(value: Any, open_end: float, kind: str) -> Any:
     if value is None or (isinstance(value, float) and math.isinf(value)):
         return open_end if value is None else value
     if (end := values.plain(value, kind)) is None:
-        raise InputError(f"A box cannot end at {value!r}. Use None to leave a side open.")
+        raise InputError(
+            f"A box cannot end at {values.brief(value)}. Use None to leave a side open."
+        )
     return end
-
-
-# Numbers are stored as strings, because many readers of JSON round integers past 2^53.
-
-
-def _dump_axis(axis: Axis) -> dict[str, Any]:
-    if isinstance(axis, Linear):
-        return {"method": "linear", "kind": axis.kind, "low": str(axis.low), "high": str(axis.high)}
-    return {"method": "rank", "kind": axis.kind, "breaks": list(map(str, axis.breaks))}
-
-
-def _load_axis(stored: dict[str, Any]) -> Axis:
-    kind = stored["kind"]
-
-    def load(text: object) -> Any:
-        if not isinstance(text, str):
-            raise ValueError(f"{text!r} should be a string")
-        if kind == values.TEXT:
-            return text
-        return int(text) if text.lstrip("-").isdigit() else float(text)
-
-    if stored["method"] == "linear":
-        return Linear(load(stored["low"]), load(stored["high"]), kind)
-    if stored["method"] == "rank":
-        return Rank(tuple(map(load, stored["breaks"])), kind)
-    raise ValueError(f"the method {stored['method']!r} is unknown")

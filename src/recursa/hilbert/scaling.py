@@ -25,12 +25,28 @@ Rule = Callable[[Array], Array]
 _PLAIN_SECONDS = 3e-6
 
 
-def keys(points: Points, scale: Scale, clip: bool, run: Run) -> tuple[Array, Array | None]:
-    """The flat keys of the points, and where they mean nothing because a value is missing."""
+def keys(
+    points: Points,
+    scale: Scale,
+    clip: bool,
+    run: Run,
+    out: Array | None = None,
+    as_bytes: bool = False,
+) -> tuple[Array, Array | None]:
+    """The keys of the points, and a flat mask of those that mean nothing for a missing value."""
+    cells, missing = _cells(points, scale, clip, run)
+    cells = cells.reshape(scale.dims, *points.shape)
+    if scale.dims == 1 and out is None and not as_bytes:  # The curve is the axis itself.
+        return cells[0, ...].astype(arrays.unsigned_type(max(scale.order, 32))), missing
+    found = bulk.encode([np.moveaxis(cells, 0, -1)], scale.order, out, run, as_bytes)
+    return np.asarray(found), missing
+
+
+def _cells(points: Points, scale: Scale, clip: bool, run: Run) -> tuple[Array, Array | None]:
     if len(points.columns) != scale.dims:
         raise InputError(f"The points have {len(points.columns)} axes, and the scale {scale.dims}.")
     columns = [
-        each.as_kind(axis.kind) for each, axis in zip(points.columns, scale.axes, strict=True)
+        each.as_kind(axis.kind) for each, axis in zip(points.columns, scale._axes, strict=True)
     ]
     missing = union([column.missing for column in columns])
     if not clip:
@@ -38,12 +54,10 @@ def keys(points: Points, scale: Scale, clip: bool, run: Run) -> tuple[Array, Arr
     count, dtype = len(columns[0].data), arrays.unsigned_type(max(scale.order, 16))
     run.afford(f"Scaling {count:,} points", memory=count * (scale.dims * dtype.itemsize + 8))
     cells = np.zeros((scale.dims, count), dtype)
-    for column, axis, target in zip(columns, scale.axes, cells, strict=True):
+    for column, axis, target in zip(columns, scale._axes, cells, strict=True):
         if column.extent is not None:
             _fill(target, column, _rule(axis, column, scale.order, run), run)
-    if scale.dims == 1:  # The curve is the axis itself.
-        return cells[0].astype(arrays.unsigned_type(max(scale.order, 32))), missing
-    return bulk.encode(list(cells), scale.order, None, run), missing
+    return cells, missing
 
 
 def refuse_missing(points: Points) -> None:
@@ -63,7 +77,7 @@ def refuse_missing(points: Points) -> None:
 def _refuse_strays(points: Points, scale: Scale, missing: Array | None) -> None:
     """Refuse the first point that is outside the bounds, unless it has no key anyway."""
     strays = []
-    for number, (column, axis) in enumerate(zip(points.columns, scale.axes, strict=True)):
+    for number, (column, axis) in enumerate(zip(points.columns, scale._axes, strict=True)):
         if isinstance(axis, Linear) and (row := _first_stray(column, axis, missing)) is not None:
             strays.append((row, number, axis))
     if strays:

@@ -8,12 +8,13 @@ but never reverses the order of two.
 
 import math
 import re
+import sys
 from datetime import UTC, date, datetime, timedelta
 from numbers import Number
 from typing import Any
 
 from recursa.core.errors import InputError
-from recursa.core.integers import shorten
+from recursa.core.integers import shorten, to_text
 
 NUMBER, TEXT = "number", "text"
 EXACT_IN_DOUBLE = 2**53
@@ -29,6 +30,7 @@ TIMES = {
 }
 """For each kind of time, its family and the length of its unit."""
 
+_LONGEST = 2**63 - 1
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _MICROSECOND = timedelta(microseconds=1)
 
@@ -62,7 +64,7 @@ def _read_python(value: Any) -> tuple[str, Any]:
         return NUMBER, int(value)
     if isinstance(value, Number) and not isinstance(value, complex):
         return _read_real(value)
-    raise InputError(f"{shorten(repr(value))} is not a real number, a time or a string.")
+    raise InputError(f"{brief(value)} is not a real number, a time or a string.")
 
 
 def _read_real(value: Any) -> tuple[str, Any]:
@@ -97,7 +99,7 @@ def plain(value: object, kind: str) -> Any:
     if result is None or own == kind:
         return result
     if family(own) != family(kind):
-        raise InputError(f"{shorten(repr(value))} does not suit an axis of {describe(kind)}.")
+        raise InputError(f"{brief(value)} does not suit an axis of {describe(kind)}.")
     return convert(result, own, kind)
 
 
@@ -144,10 +146,35 @@ def describe(kind: str) -> str:
     return words.get(family(kind), "durations")
 
 
+def is_in_range(value: float, kind: str) -> bool:
+    """Whether a plain number fits a double, or a plain time fits 64 bits in some unit."""
+    if kind not in TIMES:
+        return abs(value) <= sys.float_info.max
+    return abs(value) * TIMES[kind][1] <= _LONGEST * _ATTOSECONDS["W"]
+
+
+def restored(value: Any, kind: str) -> Any:
+    """A plain value as a caller would give it. A time that overflows its unit gets a longer one."""
+    if kind not in TIMES:
+        return value
+    import numpy as np
+
+    kinds = sorted((length, name) for name, (each, length) in TIMES.items() if each == family(kind))
+    for length, name in kinds:
+        if length >= TIMES[kind][1] and abs(ticks := convert(value, kind, name)) <= _LONGEST:
+            return np.array(ticks).astype(name)[()]
+    return value
+
+
 def show(value: Any, kind: str) -> str:
     """A plain value, as a message words it."""
-    if kind in TIMES and abs(value) < 2**63:
-        import numpy as np
+    shown = restored(value, kind)
+    return brief(shown) if shown is value else str(shown)
 
-        return str(np.array(value).astype(kind)[()])
-    return shorten(repr(value))
+
+def brief(value: object) -> str:
+    """Anything of a caller's, as a message quotes it."""
+    try:
+        return shorten(to_text(value) if type(value) is int else repr(value))
+    except ValueError:  # It holds an integer with more digits than Python prints.
+        return f"this {type(value).__name__}"

@@ -73,23 +73,29 @@ def ranges(
     or 'partial' if its rows still need a filter.
     """
     corners = (low, "--low"), (high, "--high")
-    grid: Any = None
+    ends, scale = None, None
     if table is not None:
         if order is not None or bounds is not None:
             raise InputError("--from gives the order and bounds. Leave out --order and --bounds.")
         from recursa.tables import read_layout
 
         layout = read_layout(table)
-        box, grid = [_table_values(*corner, layout) for corner in corners], layout.scale
+        box, scale = [_table_values(*corner, layout) for corner in corners], layout.scale
         clip = layout.clipped if clip is None else clip
     elif order is None:
         raise InputError("Give --order, or a sorted table with --from.")
     elif bounds is not None:
-        box, grid = [_values(*corner) for corner in corners], read_bounds(bounds)
+        box, ends = [_values(*corner) for corner in corners], read_bounds(bounds)
     else:
         box = [_cell(*corner) for corner in corners]
     found = hilbert.ranges(
-        *box, order=order, max_ranges=max_ranges, bounds=grid, clip=clip is not False, **options
+        *box,
+        order=order,
+        max_ranges=max_ranges,
+        bounds=ends,
+        scale=scale,
+        clip=clip is not False,
+        **options,
     )
     predicate = {} if column is None else {"sql": found.sql(column)}
     pairs = [[to_text(first), to_text(last)] for first, last in found]
@@ -164,11 +170,11 @@ def _table_values(text: str, option: str, layout: Layout) -> list[Any]:
             f"not {shorten(text)!r}."
         )
     corner: list[Any] = []
-    for field, name, axis in zip(fields, layout.by, layout.scale.axes, strict=True):
+    for field, name, kind in zip(fields, layout.by, layout.scale.kinds, strict=True):
         try:
-            is_text = axis.kind == "text"
+            is_text = kind == "text"
             corner.append((field or None) if is_text else _value(normalize(field).strip("()[] ")))
         except ValueError:
-            wanted = "a number" if axis.kind == "number" else "an ISO time, such as 2024-03-01"
+            wanted = "a number" if kind == "number" else "an ISO time, such as 2024-03-01"
             raise InputError(f"In {option}, {name} must be {wanted}, not {field!r}.") from None
     return corner
