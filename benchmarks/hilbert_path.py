@@ -44,8 +44,8 @@ def listing():
 def look_up():
     path, calls = hilbert.path((10**9 + 7, 10**9)), 200
     keys = list(range(0, path.size, path.size // calls))[:calls]
-    cells = best(lambda: list(map(path.cell, keys)))
-    back = best(lambda: list(map(path.key, cells.result)))
+    cells = best(lambda: list(map(path.decode, keys)))
+    back = best(lambda: list(map(path.encode, cells.result)))
     assert back.result == keys
     yield Row("The cell of a key, on a path of 1e18 cells", cells.seconds, per=calls)
     yield Row("The key of a cell, on a path of 1e18 cells", back.seconds, per=calls)

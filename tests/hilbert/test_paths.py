@@ -45,7 +45,7 @@ def test_ends_along_the_longest_side_that_parity_allows():
     for shape in RECTANGLES + CUBOIDS:
         path = hilbert.path(shape)
         allowed = [side for side in shape if side % 2 == 0] or shape
-        axis, end = shape.index(max(allowed)), path.cell(path.size - 1)
+        axis, end = shape.index(max(allowed)), path.decode(path.size - 1)
         assert end[axis] == shape[axis] - 1, shape
         if max(allowed) == max(shape):
             assert sum(end) == end[axis], shape
@@ -78,7 +78,7 @@ def test_is_the_hilbert_curve_on_cubes(order):
 @pytest.mark.parametrize("dims", [2, 3])
 def test_is_the_hilbert_curve_at_a_high_order(dims):
     key = random.Random(dims).getrandbits(70 * dims)
-    assert hilbert.path([2**70] * dims).cell(key) == skilling.decode(key, 70, dims)
+    assert hilbert.path([2**70] * dims).decode(key) == skilling.decode(key, 70, dims)
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 23), (13, 8), (19, 30), (9, 6, 7), (9, 1, 4)])
@@ -89,8 +89,8 @@ def test_arrays_and_look_ups_agree_with_the_plain_recursion(shape, monkeypatch):
     keys = list(range(len(path)))
     assert list(path) == cells
     assert list(map(tuple, np.asarray(path).tolist())) == cells
-    assert list(map(path.cell, keys)) == cells
-    assert list(map(path.key, cells)) == keys
+    assert list(map(path.decode, keys)) == cells
+    assert list(map(path.encode, cells)) == keys
     assert [np.unravel_index(place, shape) for place in path.permutation()] == cells
     assert path.permutation()[path.inverse()].tolist() == keys
 
@@ -101,8 +101,8 @@ def test_look_ups_on_huge_shapes_are_inverse_and_adjacent(dims):
     for _ in range(20):
         path = hilbert.path(rng.randint(2, 2 ** rng.randint(1, 80)) for _ in range(dims))
         key = rng.randrange(path.size - 1)
-        assert path.key(path.cell(key)) == key
-        pairs = zip(path.cell(key), path.cell(key + 1), strict=True)
+        assert path.encode(path.decode(key)) == key
+        pairs = zip(path.decode(key), path.decode(key + 1), strict=True)
         assert sum(abs(a - b) for a, b in pairs) == 1
 
 
@@ -130,10 +130,10 @@ def test_a_path_is_a_value():
         (lambda: hilbert.path((5, 0)), "at least 1"),
         (lambda: hilbert.path((5, 3.0)), "must be an integer"),
         (lambda: hilbert.path((2, 2, 2, 2)), "has 4"),
-        (lambda: hilbert.path((5, 3)).cell(15), "from 0 to 14"),
-        (lambda: hilbert.path((5, 3)).cell(-1), "from 0 to 14"),
-        (lambda: hilbert.path((5, 3)).key((0, 3)), r"to \(4, 2\)"),
-        (lambda: hilbert.path((5, 3)).key((0, 0, 0)), "has 2 coordinates"),
+        (lambda: hilbert.path((5, 3)).decode(15), "from 0 to 14"),
+        (lambda: hilbert.path((5, 3)).decode(-1), "from 0 to 14"),
+        (lambda: hilbert.path((5, 3)).encode((0, 3)), r"to \(4, 2\)"),
+        (lambda: hilbert.path((5, 3)).encode((0, 0, 0)), "has 2 coordinates"),
     ],
 )
 def test_bad_input_is_named(call, message):

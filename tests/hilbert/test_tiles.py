@@ -25,12 +25,15 @@ def test_ids_agree_with_pmtiles_both_ways(tiles, backend):
     assert [hilbert.tile_id(*tile) for tile in tiles] == ids
     assert list(map(hilbert.tile, ids)) == tiles
     assert hilbert.tile_id(*np.array(tiles).T, backend=backend).tolist() == ids
-    assert np.array_equal(hilbert.tile(ids, backend=backend), np.array(tiles).T)
+    assert np.array_equal(hilbert.tile(ids, backend=backend), tiles)
+    assert hilbert.tile_id(tiles, backend=backend).tolist() == ids
+    assert list(map(hilbert.tile_id, tiles)) == ids
 
 
 def test_one_zoom_is_broadcast_and_no_tiles_give_no_ids():
     assert hilbert.tile_id(1, [[0], [1]], [0, 1]).tolist() == [[1, 2], [4, 3]]
-    assert hilbert.tile_id(1, [], []).shape == hilbert.tile([]).x.shape == (0,)
+    assert hilbert.tile_id(1, [], []).shape == hilbert.tile_id([]).shape == (0,)
+    assert hilbert.tile([]).shape == (0, 3)
 
 
 @pytest.mark.parametrize("bad", [(2, 4, 0), (2, 0, -1), (32, 0, 0), (-1, 0, 0), (31, 2**32, 0)])
@@ -53,5 +56,7 @@ def test_bad_tiles_exit_2(cli, typed):
     assert cli("hilbert", "tile", typed).status == 2
 
 
-def test_many_tiles_do_not_print_as_one():
-    assert str(hilbert.tile([1, 2])).startswith("Tile(z=array([1, 1]")
+@pytest.mark.parametrize("numbers", [(), (5,), ("1/0/0",), (1, 0), [(1, 0)], [[(1, 0, 0, 0)]]])
+def test_a_tile_is_three_numbers(numbers):
+    with pytest.raises(InputError, match="three numbers"):
+        hilbert.tile_id(*numbers)

@@ -3,6 +3,7 @@
 Nothing here knows the curve. An array of `object` always holds Python integers.
 """
 
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 
 from recursa.core.errors import InputError
 from recursa.core.integers import as_integer
+from recursa.hilbert.nested import fields_of, refuse_tuple_of_columns
 
 Array = NDArray[Any]
 
@@ -32,6 +34,13 @@ def integers(values: object, name: str) -> Array:
     raise InputError(f"The {name}s must be integers, not {array.dtype}.{hint}")
 
 
+def coordinates(arguments: Sequence[object], name: str) -> list[Array]:
+    """The `integers` of each argument: one for each axis, or a lone one with the axes last."""
+    if len(arguments) == 1:
+        refuse_tuple_of_columns(arguments[0])
+    return [integers(values, name) for values in arguments]
+
+
 def complete(values: Any, name: str) -> Array:
     """`values` as an array, unless one of them is masked or missing."""
     if (fields := fields_of(values)) is not None:
@@ -47,27 +56,18 @@ def complete(values: Any, name: str) -> Array:
         return _side_by_side(values.columns, name)
     elif hasattr(values, "null_count") and hasattr(values, "is_null") and values.null_count:
         _refuse(np.asarray(values.is_null()), name, "missing")
+    return converted(values, name)
+
+
+def converted(values: object, name: str) -> Array:
     try:
         return np.asarray(values)
     except ValueError:
         raise InputError(
             f"The {name}s are ragged: every row must be as long as the rest."
         ) from None
-
-
-def fields_of(values: Any) -> list[Any] | None:
-    """The columns of a structured array, or of an Arrow column of structs or fixed-size lists."""
-    if isinstance(values, np.ndarray):
-        return [values[name] for name in values.dtype.names] if values.dtype.names else None
-    if not hasattr(values, "null_count") or not hasattr(values, "type"):
-        return None
-    from pyarrow import compute, types
-
-    if types.is_struct(values.type):
-        return list(values.flatten())
-    if types.is_fixed_size_list(values.type):
-        return [compute.list_element(values, index) for index in range(values.type.list_size)]
-    return None
+    except (TypeError, RuntimeError) as error:  # Such as a tensor on another device.
+        raise InputError(f"NumPy cannot read the {name}s: {error}") from error
 
 
 def _refuse(absent: Array, name: str, how: str) -> None:
@@ -109,6 +109,11 @@ def broadcast(axes: Sequence[Array]) -> Sequence[Array]:
 def unsigned_type(bits: int) -> np.dtype[Any]:
     """The narrowest type that holds numbers of so many bits."""
     return np.dtype(next((f"u{size}" for size in (1, 2, 4, 8) if bits <= 8 * size), "O"))
+
+
+def item_bytes(bits: int) -> int:
+    """The memory that an array takes for each key of so many bits."""
+    return 4 if bits <= 32 else 8 if bits <= 64 else 8 + sys.getsizeof(1 << bits)
 
 
 def value_bits(dtype: np.dtype[Any]) -> int:

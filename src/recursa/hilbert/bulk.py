@@ -31,10 +31,10 @@ Many small calls justify loading a variant. That another is loaded does not: eac
 def encode(
     coordinates: Sequence[object], order: int, out: Array | None, run: Run, as_bytes: bool = False
 ) -> Array:
-    given = [arrays.integers(values, "coordinate") for values in coordinates]
-    points = _as_points(given[0]) if len(given) == 1 else None
+    given = arrays.coordinates(coordinates, "coordinate")
+    points = as_points(given[0]) if len(given) == 1 else None
     grid = checked_grid(order, len(given) if points is None else points.shape[-1])
-    axes = arrays.broadcast(given) if points is None else _columns(points)
+    axes = arrays.broadcast(given) if points is None else columns(points)
     dtype = arrays.unsigned_type(max(grid.key_bits, 32))
     if as_bytes:
         dtype = wide.bytes_type(grid.key_bytes)
@@ -84,13 +84,13 @@ def decode(values: object, grid: Grid, out: Array | None, run: Run) -> Array:
     return points
 
 
-def _as_points(array: Array) -> Array:
+def as_points(array: Array, usual_dims: int = 2) -> Array:
     if array.ndim == 0:
         raise InputError("A lone array must have the coordinates along its last axis.")
-    return array.reshape(0, 2) if array.shape == (0,) else array  # `[]` is no points.
+    return array.reshape(0, usual_dims) if array.shape == (0,) else array  # `[]` is no points.
 
 
-def _columns(points: Array) -> list[Array]:
+def columns(points: Array) -> list[Array]:
     return [points[..., axis] for axis in range(points.shape[-1])]
 
 

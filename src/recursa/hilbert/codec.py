@@ -10,7 +10,7 @@ from recursa.core.errors import InputError
 from recursa.core.integers import as_integer
 from recursa.core.run import Run, RunOptions
 from recursa.hilbert import plane
-from recursa.hilbert.grid import checked_grid
+from recursa.hilbert.grid import checked_grid, is_byte_key
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -62,7 +62,7 @@ def encode(
         x, y = coordinates  # The commonest call. The general checks would cost more than its key.
         if type(x) is type(y) is type(order) is int and 0 <= order <= 64 and not (x | y) >> order:
             return plane.encode(x, y, order)
-    if out is not None or (point := _single_point(coordinates)) is None:
+    if out is not None or (point := single_point(coordinates)) is None:
         from recursa.hilbert import bulk
 
         return bulk.encode(coordinates, order, out, Run(**options), as_bytes)
@@ -113,7 +113,7 @@ def decode(
     Raises `InputError` for a float, and for the first key that is out of range.
     """
     grid = checked_grid(order, dims)
-    if isinstance(keys, bytes):
+    if is_byte_key(keys):
         keys = grid.checked_key(keys)
     if out is not None or not isinstance(keys, (int, Number)):
         from recursa.hilbert import bulk
@@ -124,7 +124,7 @@ def decode(
     return grid.decode(grid.checked_key(keys))
 
 
-def _single_point(arguments: Sequence[Any]) -> Sequence[int] | None:
+def single_point(arguments: Sequence[Any]) -> Sequence[int] | None:
     """The point that `(7, 1)` or `((7, 1),)` stands for, or None if they hold arrays."""
     if len(arguments) < 2:
         if not arguments or isinstance(arguments[0], Number):

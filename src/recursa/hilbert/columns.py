@@ -13,7 +13,7 @@ import numpy as np
 from recursa.core.errors import InputError
 from recursa.core.run import Run
 from recursa.core.threads import spans
-from recursa.hilbert import arrays, values
+from recursa.hilbert import arrays, nested, values
 from recursa.hilbert.arrays import Array
 from recursa.hilbert.corners import MAX_AXES, check_axes
 
@@ -98,13 +98,14 @@ def _split(points: Any) -> list[_Given]:
         return list(map(_unwrap, points.columns))
     if hasattr(points, "iloc") and points.ndim == 2:  # pandas
         return [_unwrap(column) for _, column in points.items()]
-    if (fields := arrays.fields_of(points)) is not None:
+    if (fields := nested.fields_of(points)) is not None:
         return list(map(_unwrap, fields))
     if isinstance(points, Iterator | Mapping | Set):
         raise InputError(
             f"The points must be a list, an array or a table, not {type(points).__name__}. "
             "Make a list of them, or give columns as separate arguments."
         )
+    nested.refuse_tuple_of_columns(points)
     array, nulls = _unwrap(points)
     if array.shape == (0,):  # `[]` is no points.
         array, nulls = array.reshape(0, 2), None
@@ -126,12 +127,9 @@ def _unwrap(given: Any) -> _Given:
         return _from_pandas(given)
     if hasattr(given, "mask") and isinstance(given, np.ma.MaskedArray):
         return _Given(given.data, np.ma.getmaskarray(given))
+    array = arrays.converted(given, "point")
     if hasattr(given, "dtype"):
-        return _Given(np.asarray(given))
-    try:
-        array = np.asarray(given)
-    except ValueError:
-        raise InputError("The points are ragged: every row must be as long as the rest.") from None
+        return _Given(array)
     # NumPy gives a list one type, by rounding long integers or by writing numbers as strings.
     kind = array.dtype.kind
     exact = kind in "biu" or (kind == "f" and not (abs(array) >= values.EXACT_IN_DOUBLE).any())

@@ -43,6 +43,8 @@ def read_bounds(bounds: Any, dims: int) -> tuple[Sequence[Any], Sequence[Any]]:
     """The two corners in `(low, high)`, or in one flat list such as geopandas' `total_bounds`."""
     if hasattr(bounds, "to_json") and hasattr(bounds, "box"):
         raise InputError("A Scale is not bounds. Give it as scale=.")
+    if hasattr(bounds, "itertuples"):  # A frame iterates over its columns' names.
+        bounds = list(bounds.itertuples(index=False, name=None))
     items = list(islice(bounds, 2 * dims + 3)) if is_listing(bounds) else []
     is_nested = any(map(is_listing, items))
     if len(items) != (2 if is_nested else 2 * dims):

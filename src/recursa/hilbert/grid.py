@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import TypeGuard
 
 from recursa.core.errors import InputError, LimitError
 from recursa.core.integers import as_integer, shorten, to_text
@@ -53,7 +54,8 @@ class Grid:
 
     def checked_key(self, key: object) -> int:
         """A caller's single key, as an integer or as bytes, if it lies on the grid."""
-        if isinstance(key, bytes):
+        if is_byte_key(key):
+            key = bytes(key)
             if len(key) != self.key_bytes:
                 raise InputError(
                     f"A key must be {self.key_bytes} bytes on this curve, not {len(key)}."
@@ -80,6 +82,11 @@ class Grid:
             f"The key {shorten(to_text(key))}{where} is out of range: at order {self.order} in "
             f"{self.dims}-D, keys run from 0 to {_largest(self.key_bits)}.{_hint(key, needed)}"
         )
+
+
+def is_byte_key(key: object) -> TypeGuard[bytes]:
+    """Whether this is one key as bytes. An item of an array of them is NumPy's `void`."""
+    return isinstance(key, bytes) or type(key).__name__ == "void"
 
 
 def checked_grid(order: object, dims: object) -> Grid:

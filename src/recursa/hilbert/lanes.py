@@ -1,7 +1,4 @@
-"""Vector arithmetic for kernels, written down as LLVM instructions at compile time.
-
-Numba's cache does not notice edits to this file. After one, delete the cached kernels.
-"""
+"""Vector arithmetic for kernels, written down as LLVM instructions at compile time."""
 
 from __future__ import annotations
 

@@ -56,7 +56,10 @@ def keys(
     if missing == "raise":
         scaling.refuse_missing(points)
     if not points.shape and bounds is None and scale is None:
-        raise InputError("This is a single point, which needs bounds or a scale.")
+        raise InputError(
+            "This is a single point, which needs bounds or a scale. "
+            "For many points on one axis, give an array of shape (points, 1)."
+        )
     scale = _scale(points, order, bounds, method, scale, run)
     result, mask = scaling.keys(points, scale, clip, run, out, as_bytes)
     if not points.shape and out is None:

@@ -28,13 +28,13 @@ class _Stretch(NamedTuple):
 
 
 def cells(shape: tuple[int, ...], run: Run) -> Array:
-    dtype = _coordinate_type(shape, np.int32)
+    dtype = coordinate_type(shape, np.int32)
     _afford(shape, len(shape) * dtype.itemsize, run)
     return _rows(shape, dtype, run)
 
 
 def permutation(shape: tuple[int, ...], run: Run) -> Array:
-    dtype = _coordinate_type(shape, np.int16)
+    dtype = coordinate_type(shape, np.int16)
     _afford(shape, len(shape) * dtype.itemsize + 8, run)
     rows = _rows(shape, dtype, run)
     places = np.empty(len(rows), np.int64)
@@ -111,7 +111,7 @@ def _view(grid: Array, block: Block) -> Array:
     return from_entry[tuple(map(slice, block.lengths))]
 
 
-def _coordinate_type(shape: tuple[int, ...], narrowest: DTypeLike) -> np.dtype[Any]:
+def coordinate_type(shape: tuple[int, ...], narrowest: DTypeLike) -> np.dtype[Any]:
     """A signed type with room for the sum of two coordinates, which a reflection takes."""
     return np.promote_types(narrowest, np.min_scalar_type(-min(2 * max(shape), 2**63)))
 

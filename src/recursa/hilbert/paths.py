@@ -4,22 +4,27 @@ from __future__ import annotations
 
 import math
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Unpack
+from numbers import Number
+from typing import TYPE_CHECKING, Any, Unpack, overload
 
 from recursa.core.errors import InputError, LimitError
 from recursa.core.integers import as_integer, shorten, to_text
 from recursa.core.run import Run, RunOptions
-from recursa.hilbert import blocks
+from recursa.hilbert import blocks, notebook
+from recursa.hilbert.codec import single_point
+from recursa.hilbert.corners import corner, is_listing
 
 if TYPE_CHECKING:
-    from numpy.typing import DTypeLike
+    from numpy.typing import ArrayLike, DTypeLike
 
     from recursa.hilbert.arrays import Array
 
 MAX_SIDE_BITS = 1024
 """A side may be up to 2 to this power, which keeps a look-up well under a second."""
+
+_MOST_SHOWN, _LONGEST_SHOWN = 1024, 32  # Cells, and cells along a side, in a notebook's table.
 
 
 def path(shape: Iterable[int]) -> Path:
@@ -46,23 +51,49 @@ class Path:
     shape: tuple[int, ...]
 
     @property
+    def dims(self) -> int:
+        return len(self.shape)
+
+    @property
     def size(self) -> int:
         """The number of cells. Unlike `len`, it has no upper limit."""
         return math.prod(self.shape)
 
-    def cell(self, key: int) -> tuple[int, ...]:
-        """The cell with this key, in logarithmic time."""
-        key = as_integer(key, "A key")
-        if not 0 <= key < self.size:
-            raise InputError(
-                f"The key {_shown([key])} is out of range: on {_shown(self.shape, 'x')}, keys run "
-                f"from 0 to {_shown([self.size - 1])}."
-            )
-        return blocks.cell_at(blocks.whole(self.shape), key)[: len(self.shape)]
+    @overload
+    def encode(self, *coordinates: int, **options: Unpack[RunOptions]) -> int: ...
+    @overload
+    def encode(self, cell: tuple[int, ...], /, **options: Unpack[RunOptions]) -> int: ...  # type: ignore[overload-overlap]
+    @overload
+    def encode(self, *coordinates: ArrayLike, **options: Unpack[RunOptions]) -> Array: ...
+    def encode(self, *coordinates: Any, **options: Unpack[RunOptions]) -> int | Array:
+        """The key of a cell, or the keys of many as `int64`, given as to `hilbert.encode`.
 
-    def key(self, cell: Iterable[int]) -> int:
-        """The key of this cell, in logarithmic time."""
-        return blocks.key_of(blocks.whole(self.shape), (*self._checked(cell), 0))
+        >>> path((3, 2)).encode(2, 1)
+        3
+        """
+        run = Run(**options)
+        if (cell := single_point(coordinates)) is not None:
+            return blocks.key_of(blocks.whole(self.shape), (*self._checked_cell(cell), 0))
+        from recursa.hilbert import path_lookups
+
+        return path_lookups.encode(self.shape, coordinates, self._checked_cell, run)
+
+    @overload
+    def decode(self, keys: int, /, **options: Unpack[RunOptions]) -> tuple[int, ...]: ...
+    @overload
+    def decode(self, keys: ArrayLike, /, **options: Unpack[RunOptions]) -> Array: ...
+    def decode(self, keys: Any, /, **options: Unpack[RunOptions]) -> tuple[int, ...] | Array:
+        """The cell of a key, or those of many along a further last axis, typed as `cells` is.
+
+        >>> path((3, 2)).decode(3)
+        (2, 1)
+        """
+        run = Run(**options)
+        if isinstance(keys, Number):
+            return blocks.cell_at(blocks.whole(self.shape), self._checked_key(keys))[: self.dims]
+        from recursa.hilbert import path_lookups
+
+        return path_lookups.decode(self.shape, keys, self._checked_key, run)
 
     def cells(self, **options: Unpack[RunOptions]) -> Array:
         """Every cell, as the rows of a new array: `int32`, or `int64` if a side passes 2^30."""
@@ -83,7 +114,7 @@ class Path:
         return path_arrays.inverse(self.shape, Run(**options))
 
     def __iter__(self) -> Iterator[tuple[int, ...]]:
-        return (cell[: len(self.shape)] for cell in blocks.cells(blocks.whole(self.shape)))
+        return (cell[: self.dims] for cell in blocks.cells(blocks.whole(self.shape)))
 
     def __len__(self) -> int:
         if self.size > sys.maxsize:
@@ -92,8 +123,8 @@ class Path:
 
     def __contains__(self, cell: object) -> bool:
         try:
-            self._checked(cell)
-        except InputError:
+            self._checked_cell(_integers(cell, "A cell", "A coordinate"))
+        except (InputError, LimitError):
             return False
         return True
 
@@ -102,27 +133,49 @@ class Path:
             raise InputError("A path holds no array to share. Leave out copy=False.")
         return self.cells() if dtype is None else self.cells().astype(dtype, copy=False)
 
-    def _checked(self, given: object) -> tuple[int, ...]:
-        cell = _integers(given, "A cell", "A coordinate")
-        if len(cell) != len(self.shape):
+    def _repr_html_(self) -> str | None:
+        """A small path as a table of its keys, with the first axis down. A cuboid has several."""
+        if self.size > _MOST_SHOWN or max(self.shape) > _LONGEST_SHOWN:
+            return None
+        rows, columns, layers = map(range, (*self.shape, 1)[:3])
+        keys = {(*cell, 0)[:3]: key for key, cell in enumerate(self)}
+        return "".join(
+            notebook.table(
+                f"Keys on {_shown(self.shape, 'x')}{f', layer {k}' * (self.dims == 3)}",
+                ["", *columns],
+                ([f"<b>{i}</b>", *(keys[i, j, k] for j in columns)] for i in rows),
+            )
+            for k in layers
+        )
+
+    def _checked_cell(self, cell: Sequence[int], where: str = "") -> Sequence[int]:
+        if len(cell) != self.dims:
             raise InputError(
-                f"A cell of {_shown(self.shape, 'x')} has {len(self.shape)} coordinates, but this "
+                f"A cell of {_shown(self.shape, 'x')} has {self.dims} coordinates, but this "
                 f"has {len(cell)}."
             )
         if not all(0 <= at < side for at, side in zip(cell, self.shape, strict=True)):
             raise InputError(
-                f"The cell ({_shown(cell)}) is out of range: on {_shown(self.shape, 'x')}, cells "
-                f"run from the origin to ({_shown(side - 1 for side in self.shape)})."
+                f"The cell ({_shown(cell)}){where} is out of range: on {_shown(self.shape, 'x')}, "
+                f"cells run from the origin to ({_shown(side - 1 for side in self.shape)})."
             )
         return cell
 
+    def _checked_key(self, given: object, where: str = "") -> int:
+        if not 0 <= (key := as_integer(given, "A key")) < self.size:
+            raise InputError(
+                f"The key {_shown([key])}{where} is out of range: on {_shown(self.shape, 'x')}, "
+                f"keys run from 0 to {_shown([self.size - 1])}."
+            )
+        return key
 
-def _integers(values: object, name: str, each: str, minimum: int | None = None) -> tuple[int, ...]:
-    if isinstance(values, str | bytes | set | frozenset) or not isinstance(values, Iterable):
+
+def _integers(values: Any, name: str, each: str, minimum: int | None = None) -> tuple[int, ...]:
+    if not is_listing(values):
         raise InputError(
             f"{name} is a sequence of integers, such as (5, 3), not {type(values).__name__}."
         )
-    return tuple(as_integer(value, each, minimum) for value in values)
+    return tuple(as_integer(value, each, minimum) for value in corner(values, name))
 
 
 def _shown(numbers: Iterable[int], separator: str = ", ") -> str:

@@ -6,34 +6,76 @@ more level of bits.
 
 from __future__ import annotations
 
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 from numbers import Number
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack, overload
 
 from recursa.core.errors import InputError
 from recursa.core.integers import as_integer
 from recursa.core.run import Run, RunOptions
-from recursa.hilbert.codec import decode, encode
-from recursa.hilbert.grid import Grid, checked_grid
+from recursa.hilbert.codec import decode
+from recursa.hilbert.grid import Grid, checked_grid, is_byte_key
+from recursa.hilbert.values import brief
 
 if TYPE_CHECKING:
+    from numpy.ma import MaskedArray
     from numpy.typing import ArrayLike
 
+    from recursa.hilbert.arrays import Array
 
-def parent(keys: ArrayLike, /, *, order: int, dims: int = 2, levels: int = 1) -> Any:
+_DOING = "Finding neighbours"
+
+
+@overload
+def parent(  # type: ignore[overload-overlap]
+    keys: int | bytes,
+    /,
+    *,
+    order: int,
+    dims: int = 2,
+    levels: int = 1,
+    **options: Unpack[RunOptions],
+) -> int: ...
+@overload
+def parent(
+    keys: ArrayLike, /, *, order: int, dims: int = 2, levels: int = 1, **options: Unpack[RunOptions]
+) -> Array: ...
+def parent(
+    keys: Any, /, *, order: int, dims: int = 2, levels: int = 1, **options: Unpack[RunOptions]
+) -> Any:
     """The key of the cell that holds this one, on the curve of order `order - levels`.
 
     >>> parent(62, order=3)
     15
     """
-    grid = checked_grid(order, dims)
+    grid, run = checked_grid(order, dims), Run(**options)
     if (levels := as_integer(levels, "levels", minimum=0)) > grid.order:
-        raise InputError(f"Order {grid.order} has no cell {levels} above it: the coarsest is 0.")
+        raise InputError(
+            f"Order {grid.order} has no cell {brief(levels)} above it: the coarsest is 0."
+        )
     coarser = checked_grid(grid.order - levels, dims)
-    return _as_keys(_checked(keys, grid) >> levels * grid.dims, coarser)
+    return _as_keys(_checked(keys, grid, run) >> levels * grid.dims, coarser)
 
 
-def children(keys: ArrayLike, /, *, order: int, dims: int = 2, levels: int = 1) -> Any:
+@overload
+def children(  # type: ignore[overload-overlap]
+    keys: int | bytes,
+    /,
+    *,
+    order: int,
+    dims: int = 2,
+    levels: int = 1,
+    **options: Unpack[RunOptions],
+) -> range: ...
+@overload
+def children(
+    keys: ArrayLike, /, *, order: int, dims: int = 2, levels: int = 1, **options: Unpack[RunOptions]
+) -> Array: ...
+def children(
+    keys: Any, /, *, order: int, dims: int = 2, levels: int = 1, **options: Unpack[RunOptions]
+) -> Any:
     """The keys of the cells that fill this one, on the curve of order `order + levels`.
 
     One key gives a `range`, and an array gives one with a further last axis.
@@ -41,20 +83,43 @@ def children(keys: ArrayLike, /, *, order: int, dims: int = 2, levels: int = 1) 
     >>> children(15, order=2)
     range(60, 64)
     """
-    grid = checked_grid(order, dims)
+    grid, run = checked_grid(order, dims), Run(**options)
     finer = checked_grid(grid.order + as_integer(levels, "levels", minimum=0), dims)
     bits = finer.key_bits - grid.key_bits
-    first = _as_keys(_checked(keys, grid), finer)
+    first = _as_keys(_checked(keys, grid, run), finer)
     if isinstance(first, int):
         return range(first << bits, first + 1 << bits)
     import numpy as np
 
-    Run().afford("The children", memory=8 * max(first.size, 1) << min(bits, 64))
+    from recursa.hilbert import arrays
+
+    each = arrays.item_bytes(finer.key_bits)
+    run.afford("The children", memory=each * (first.size + 3) << min(bits, 64))
     return first[..., np.newaxis] << bits | np.arange(1 << bits).astype(first.dtype)
 
 
+@overload
+def neighbours(  # type: ignore[overload-overlap]
+    keys: int | bytes,
+    /,
+    *,
+    order: int,
+    dims: int = 2,
+    diagonal: bool = False,
+    **options: Unpack[RunOptions],
+) -> tuple[int, ...]: ...
+@overload
 def neighbours(
     keys: ArrayLike,
+    /,
+    *,
+    order: int,
+    dims: int = 2,
+    diagonal: bool = False,
+    **options: Unpack[RunOptions],
+) -> MaskedArray[Any, Any]: ...
+def neighbours(
+    keys: Any,
     /,
     *,
     order: int,
@@ -72,47 +137,64 @@ def neighbours(
     """
     grid, run = checked_grid(order, dims), Run(**options)
     points = decode(keys, order=order, dims=dims, **options)
-    count = 3 ** min(grid.dims, 64) if diagonal else 2 * grid.dims
-    cells = 1 if isinstance(points, tuple) else max(points.size // grid.dims, 1)
-    run.afford(
-        "The neighbours",
-        seconds=count * grid.plain_seconds,
-        memory=count * (16 * cells + 8 * grid.dims),
-    )
-    offsets, last = _offsets(grid.dims, diagonal), 2**grid.order - 1
-    if isinstance(points, tuple):
-        around = ([x + step for x, step in zip(points, offset, strict=True)] for offset in offsets)
-        return tuple(grid.encode(cell) for cell in around if min(cell) >= 0 and max(cell) <= last)
+    count = 3 ** min(grid.dims, 64) - 1 if diagonal else 2 * grid.dims
+    run.afford("The neighbours", seconds=count * grid.plain_seconds)
+    around = _around_point if isinstance(points, tuple) else _around_points
+    return around(points, _offsets(grid.dims, diagonal), count, grid, run)
+
+
+def _around_point(
+    point: Any, offsets: Iterable[Sequence[int]], count: int, grid: Grid, run: Run
+) -> tuple[int, ...]:
+    run.afford("The neighbours", memory=count * (48 + grid.key_bytes))
+    found = []
+    for done, offset in enumerate(offsets):
+        run.check(_DOING, done / count)
+        cell = [x + step for x, step in zip(point, offset, strict=True)]
+        if not any(x >> grid.order for x in cell):
+            found.append(grid.encode(cell))
+    return tuple(found)
+
+
+def _around_points(
+    points: Any, offsets: Iterable[Sequence[int]], count: int, grid: Grid, run: Run
+) -> MaskedArray[Any, Any]:
     import numpy as np
 
-    found, missing = [], []
-    for offset in offsets:
+    from recursa.hilbert import arrays, bulk
+
+    shape, dtype = (*points.shape[:-1], count), arrays.unsigned_type(max(grid.key_bits, 32))
+    results = math.prod(shape) * (arrays.item_bytes(grid.key_bits) + 1)
+    run.afford("The neighbours", memory=results + 5 * points.nbytes)
+    found, missing = np.empty(shape, dtype), np.empty(shape, bool)
+    at_start, at_end = points == 0, points == 2**grid.order - 1
+    for done, offset in enumerate(offsets):
+        run.check(_DOING, done / count)
         up, down = np.equal(offset, 1), np.equal(offset, -1)
-        blocked = (up & (points == last)) | (down & (points == 0))
-        moved = (
-            points + (up & ~blocked).astype(points.dtype) - (down & ~blocked).astype(points.dtype)
-        )
-        found.append(_as_keys(np.asarray(encode(moved, order=order, **options)), grid))
-        missing.append(blocked.any(axis=-1))
-    return np.ma.MaskedArray(np.stack(found, axis=-1), np.stack(missing, axis=-1))
+        blocked = (up & at_end) | (down & at_start)
+        moved = points + (up & ~blocked).astype(np.uint8) - (down & ~blocked).astype(np.uint8)
+        found[..., done] = bulk.encode([moved], grid.order, None, run)
+        missing[..., done] = blocked.any(axis=-1)
+    return np.ma.MaskedArray(found, missing)
 
 
-def _offsets(dims: int, diagonal: bool) -> list[tuple[int, ...]]:
+def _offsets(dims: int, diagonal: bool) -> Iterator[Sequence[int]]:
+    """In sorted order."""
     if diagonal:
-        return [offset for offset in product((-1, 0, 1), repeat=dims) if any(offset)]
-    units = (
-        tuple(step * (i == axis) for i in range(dims)) for axis in range(dims) for step in (-1, 1)
-    )
-    return sorted(units)
+        return filter(any, product((-1, 0, 1), repeat=dims))
+    steps = [(axis, -1) for axis in range(dims)] + [(axis, 1) for axis in reversed(range(dims))]
+    return ([step * (i == axis) for i in range(dims)] for axis, step in steps)
 
 
-def _checked(keys: object, grid: Grid) -> Any:
+def _checked(keys: object, grid: Grid, run: Run) -> Any:
     """Keys that lie on the grid: an `int`, or an array of the grid's own type."""
-    if isinstance(keys, (Number, bytes)):
+    if isinstance(keys, Number) or is_byte_key(keys):
         return grid.checked_key(keys)
     from recursa.hilbert import arrays, wide
 
-    given = wide.to_integers(wide.read_keys(keys, grid.key_bytes))
+    given = wide.read_keys(keys, grid.key_bytes)
+    run.afford("The keys", memory=2 * given.size * arrays.item_bytes(grid.key_bits))
+    given = wide.to_integers(given)
     if (index := arrays.first_stray([given], grid.key_bits)) is not None:
         raise grid.stray_key(int(given[index]), arrays.at(index))
     return _as_keys(given, grid)

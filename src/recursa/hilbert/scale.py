@@ -206,8 +206,10 @@ def default_order(dims: int) -> int:
 
 
 def _end(value: Any, open_end: float, kind: str) -> Any:
-    if value is None or (isinstance(value, float) and math.isinf(value)):
-        return open_end if value is None else value
+    if value is None:
+        return open_end
+    if (number := values.read(value)[1]) in (-math.inf, math.inf):
+        return number
     if (end := values.plain(value, kind)) is None:
         raise InputError(
             f"A box cannot end at {values.brief(value)}. Use None to leave a side open."

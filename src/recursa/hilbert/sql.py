@@ -1,11 +1,13 @@
 """Ranges of keys as a predicate in standard SQL."""
 
+import re
 from collections.abc import Iterable
 
 from recursa.core.errors import InputError
-from recursa.core.integers import shorten
+from recursa.hilbert.values import brief
 
 _MAX_BITS = 63
+_UNWRITABLE = re.compile("[\0\ud800-\udfff]")  # Undecodable bytes arrive as surrogates.
 _GROUP = 16  # A chain of ORs parses to a tree as deep as it is long, and SQLite stops at 1,000.
 
 
@@ -31,8 +33,8 @@ def _any_of(terms: Iterable[str]) -> str:
 
 
 def _quoted(column: object) -> str:
-    if not isinstance(column, str) or not column or "\0" in column:
+    if not isinstance(column, str) or not column or _UNWRITABLE.search(column):
         raise InputError(
-            f"A column's name must be text, not empty and without NUL, not {shorten(repr(column))}."
+            f"A column's name must be valid text, not empty and without NUL, not {brief(column)}."
         )
     return '"' + column.replace('"', '""') + '"'

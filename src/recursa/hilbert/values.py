@@ -68,7 +68,12 @@ def _read_python(value: Any) -> tuple[str, Any]:
 
 
 def _read_real(value: Any) -> tuple[str, Any]:
-    nearest = float(value)
+    try:
+        nearest = float(value)
+    except OverflowError:  # A fraction beyond every double.
+        return NUMBER, math.floor(value)
+    except ValueError:  # A signalling NaN.
+        return "", None
     if math.isnan(nearest):
         return "", None
     # Rounding a large decimal to a double could carry it past an integer.

@@ -54,17 +54,17 @@ def path(
     if keys and cells:
         raise InputError("Give either --key or --cell, not both.")
     if cells:
-        found = [to_text(curve.key(row.numbers)) for row in read_arguments(cells).rows]
+        found = [to_text(curve.encode(row.numbers)) for row in read_arguments(cells).rows]
         if as_json:
             print_json({"value": found})
         else:
             print_lines(found)
         return
-    batches = [list(map(curve.cell, keys))] if keys else _batches(curve, as_json, run, options)
+    batches = [list(map(curve.decode, keys))] if keys else _batches(curve, as_json, run, options)
     if as_json:
         _print_json_cells(batches, as_strings=max(curve.shape) > _MAX_JSON_SIDE)
     else:
-        line = ",".join(["{}"] * len(curve.shape))
+        line = ",".join(["{}"] * curve.dims)
         print_lines("\n".join(line.format(*cell) for cell in batch) for batch in batches)
 
 
@@ -86,7 +86,7 @@ def _batches(
     run.afford(
         "Printing the path",
         seconds=count * _SECONDS_PER_LINE,
-        memory=count * len(curve.shape) * _JSON_BYTES if as_json else 0,
+        memory=count * curve.dims * _JSON_BYTES if as_json else 0,
         hint="--key and --cell look up single cells.",
     )
     rows = curve.cells(**options)

@@ -163,7 +163,10 @@ def _value(field: str) -> float | str | None:
 
 def _table_values(text: str, option: str, layout: Layout) -> list[Any]:
     """A corner, read as a row of CSV so that a string may hold a comma."""
-    fields = next(csv.reader([text], skipinitialspace=True))
+    try:
+        fields = next(csv.reader([text], skipinitialspace=True)) or [""]
+    except csv.Error:  # A line break outside quotes.
+        fields = []
     if len(fields) != len(layout.by):
         raise InputError(
             f"{option} needs a value for each of {', '.join(layout.by)}, between commas, "
