@@ -12,7 +12,7 @@ from recursa.expr.puzzle import make_rules
 def rows(name, count):
     game, chance = GAMES[name], random.Random(0)
     rules, run = make_rules(game, {}), Run(backend="compiled", workers=1)
-    hands = [chance.sample(game.deck, game.hand_size) for _ in range(count)]
+    hands = [chance.sample(game.deck, game.size) for _ in range(count)]
     targets = chance.choices(game.targets, k=count)
     scored = best(lambda: appraise(hands, targets, rules, run), repeat=3)
     yield Row(f"Appraising a puzzle of {name}, one thread", scored.seconds, per=count)

@@ -71,7 +71,7 @@ def test_every_solvable_puzzle_comes_once_and_then_it_stops(rules):
     assert pairs(made) == [pair for pair in EVERY_PAIR if count(pair, **rules)]
     for puzzle in made:
         assert expr.check(puzzle.solution, puzzle.numbers, puzzle.target, **rules)
-        assert puzzle.trees == count(puzzle[:2], **rules)
+        assert puzzle.trees == count((puzzle.numbers, puzzle.target), **rules)
 
 
 def test_in_a_fixed_order_a_reordered_hand_is_another_puzzle():
@@ -186,7 +186,7 @@ def test_work_is_refused_once_its_pace_is_hopeless(monkeypatch):
     [
         ({"count": 0}, InputError, "at least 1"),
         ({"numbers": None}, InputError, "--numbers and --targets"),
-        ({"numbers": "9..1"}, InputError, "--numbers: The range is empty"),
+        ({"numbers": "9..1"}, InputError, "--numbers: The range 9..1 is empty"),
         ({"targets": "1..1,000"}, InputError, "as 1000"),
         ({"size": 0}, InputError, "--size"),
         ({"impossible": 10}, InputError, "from 0 to 1"),

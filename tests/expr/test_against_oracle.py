@@ -1,5 +1,6 @@
 """Both paths against brute force."""
 
+from dataclasses import replace
 from fractions import Fraction
 from unittest.mock import patch
 
@@ -10,7 +11,9 @@ from hypothesis import strategies as st
 from recursa import expr
 from recursa.core.run import Run
 from recursa.expr import printing, sampling, solving
-from recursa.expr.puzzle import make_puzzle
+from recursa.expr.closest import closest_value
+from recursa.expr.puzzle import make_puzzle, prepare
+from recursa.expr.search import every_value
 from tests.expr.oracle import full
 from tests.expr.strategies import any_rules, draw_target, templates
 
@@ -147,6 +150,19 @@ def test_the_closest_value_is_the_nearest_and_the_smaller_of_two(cases, data, ta
     options = case.rules | {"backend": data.draw(st.sampled_from(BACKENDS))}
     found = expr.solve(case.puzzle, target, closest=True, **options)
     assert (found.closest and found.closest.value) == (None if nearest == target else nearest)
+
+
+@pytest.mark.parametrize(
+    "rules", [{}, {"ops": "-/"}, {"unary": "neg", "max_unary": 1, "ops": "/+"}]
+)
+@pytest.mark.parametrize("numbers", [(0, 2, 0, 1, 3), (1, 1, 2, 1, 1), (7, -3, 5, 5, 2)])
+def test_the_closest_fraction_is_found_beside_zero_divisors(numbers, rules):
+    rules = rules | {"order": "fixed", "backend": "python"}
+    puzzle, run = prepare(numbers, None, rules)
+    values = [Fraction(*value) for value in every_value(puzzle, run)]
+    for target in [Fraction(n, 7) for n in range(-30, 31, 5)] + [Fraction(1, 999), 10**6, -999]:
+        found = closest_value(replace(puzzle, target=target.as_integer_ratio()), run)
+        assert Fraction(*found) == min(values, key=lambda x: (abs(x - target), x))
 
 
 @settings(max_examples=40)

@@ -113,12 +113,12 @@ def test_ranges_are_read_with_both_ends(targets, expected):
     assert expr.reach([100], targets).missing == expected
 
 
-@pytest.mark.parametrize("targets", ["3..1", "", "a..b", "1.5..3", [0.5], 5])
+@pytest.mark.parametrize("targets", ["3..1", "", "a..b", "1.5..3", [0.5], 5.5, "1..1,000", b"12"])
 def test_other_ranges_are_refused(targets):
     with pytest.raises(InputError):
         expr.reach([1], targets)
 
 
 def test_a_range_has_a_limit():
-    with pytest.raises(LimitError, match="1,000,000 targets"):
+    with pytest.raises(LimitError, match="1,000,000 numbers"):
         expr.reach([1], "1..1e30")

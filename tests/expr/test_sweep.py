@@ -10,7 +10,7 @@ from tests.expr.oracle import Oracle
 
 
 def game(deck, size):
-    return expr.Game("test", "", tuple(deck), size, range(1, 2))
+    return expr.Game(deck, size=size)
 
 
 def assert_agrees(deck, size, targets, backends=("python", "compiled"), **rules):

@@ -24,7 +24,7 @@ def is_detour(tree: Tree) -> bool:
     """
     if any(inner.value == tree.value for x in tree.operands for inner in subtrees(x)):
         return True
-    if tree.op not in _UNDOING or len(links := chain(tree, through_brackets=True)) < 3:
+    if tree.op not in _UNDOING or len(links := chain(tree)) < 3:
         return False
     neutral, undo = (ZERO, subtract) if PRECEDENCE[tree.op] == SUM else (ONE, divide)
     # Each selection of links: how many, what they come to, and the values inside them.

@@ -4,7 +4,8 @@ from fractions import Fraction
 from typing import get_args
 
 from recursa.core.errors import one_of
-from recursa.expr import printing
+from recursa.core.integers import shorten
+from recursa.expr import notebook, printing
 from recursa.expr.arithmetic import Arithmetic
 from recursa.expr.printing import Format
 from recursa.expr.trees import Tree
@@ -20,6 +21,7 @@ class Expression:
 
     @property
     def value(self) -> Fraction:
+        """What it comes to."""
         return Fraction(*self._tree.value)
 
     @property
@@ -29,6 +31,7 @@ class Expression:
 
     @property
     def operands(self) -> tuple["Expression", ...]:
+        """Two, one, or for a number none."""
         return tuple(Expression(tree, self._arithmetic) for tree in self._tree.operands)
 
     def format(self, style: Format = "plain") -> str:
@@ -46,10 +49,10 @@ class Expression:
         return printing.plain(self._tree, self._arithmetic)
 
     def __repr__(self) -> str:
-        return f"<Expression {self}>"
+        return f"<Expression {shorten(str(self), 200)}>"
 
-    def _repr_latex_(self) -> str:
-        return f"${self.format('latex')}$"
+    def _repr_latex_(self) -> str | None:
+        return notebook.formula(self.format("latex"))
 
     def __eq__(self, other: object) -> bool:
         return self._tree == other._tree if isinstance(other, Expression) else NotImplemented

@@ -1,66 +1,150 @@
 """Games, as rows of data. A game's numbers and targets are defaults, and never refuse a puzzle."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
 
-from recursa.core.errors import one_of
+from recursa.core.errors import InputError, LimitError, one_of
 from recursa.core.frozen import FrozenMap
-from recursa.expr.rules import RuleOptions
+from recursa.core.integers import as_integer, shorten
+from recursa.expr.reading import MOST_NUMBERS
+from recursa.expr.rules import as_switch, read_rules
+from recursa.expr.targets import Integers, read_integers, read_targets
+from recursa.expr.wording import spanned
+
+MOST_CARDS = 10_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False, repr=False)
 class Game:
-    name: str
-    numbers: str
-    """Where the numbers come from, in words."""
+    """A deck, its targets and its rules. Every `game=` takes one, or a name in `GAMES`.
+
+    >>> Game("1..6, 1..6", size=3, targets="1..20", rules={"values": "positive"}, name="dice")
+    <Game dice: 3 of 1, 2, 3, 4, 5, 6, 1, 2, 3, 4, 5, 6>
+    """
+
     deck: tuple[int, ...]
-    """The cards from which a hand is dealt. A deck of one hand is the game's only puzzle."""
-    hand_size: int
-    targets: range
-    rules: Mapping[str, object] = field(default_factory=FrozenMap)
-    """The rules that differ from the defaults."""
-    closest: bool = False
+    """The cards from which a hand is dealt, each as often as it can come."""
+    size: int
+    """The cards in a hand. By default all: such a deck is the game's only puzzle."""
+    targets: Sequence[int]
+    """Ascending."""
+    rules: Mapping[str, Any]
+    """The rules that the game sets, as keyword arguments."""
+    name: str
+    description: str
+    """Where the numbers come from, in words."""
+    closest: bool
     """The closest value is offered where the target cannot be made."""
-    digits: bool = False
+    digits: bool
     """One given number stands for its digits."""
 
+    def __init__(
+        self,
+        deck: Integers,
+        *,
+        size: int | None = None,
+        targets: Integers = range(1, 101),
+        rules: Mapping[str, Any] | None = None,
+        name: str = "custom",
+        description: str | None = None,
+        closest: bool = False,
+        digits: bool = False,
+    ) -> None:
+        cards = read_integers(deck, "The deck")
+        size = _read_size(len(cards) if size is None else size, len(cards))
+        if description is None:
+            description = f"{size} of {shorten(spanned(cards))}"
+        vars(self).update(
+            deck=tuple(cards),
+            size=size,
+            targets=read_targets(targets),
+            rules=_own_rules({} if rules is None else rules),
+            name=_as_text(name, "name"),
+            description=_as_text(description, "description"),
+            closest=as_switch(closest, "closest"),
+            digits=as_switch(digits, "digits"),
+        )
 
-def _rules(rules: RuleOptions) -> Mapping[str, object]:
-    return FrozenMap(rules)
+    def __str__(self) -> str:
+        return f"{self.name}: {self.description}"
+
+    def __repr__(self) -> str:
+        return f"<Game {self}>"
 
 
-def _cards(first: int, last: int, copies: int) -> tuple[int, ...]:
-    return tuple(card for card in range(first, last + 1) for _ in range(copies))
+GameLike = Game | str | int
 
 
-_POSITIVE = _rules({"values": "positive"})
-_COUNTDOWN = _rules({"use": "some", "values": "positive"})
-_KOMACHI = _rules(
-    {"order": "fixed", "ops": "+-", "concat": True, "brackets": False, "leading_minus": True}
-)
-_EVERYTHING = _rules({"ops": "+-*/^", "concat": True, "decimals": True, "unary": "neg,sqrt,fact"})
+def find_game(game: GameLike) -> Game:
+    if isinstance(game, Game):
+        return game
+    return GAMES[one_of("game", shorten(str(game)).strip().lower(), GAMES)]
+
+
+def _read_size(size: int, cards: int) -> int:
+    size = as_integer(size, "The size of a hand", minimum=1)
+    if cards > MOST_CARDS:
+        raise LimitError(f"A deck may have up to {MOST_CARDS:,} cards, not {cards:,}.")
+    if size > MOST_NUMBERS:
+        raise LimitError(f"A hand may have up to {MOST_NUMBERS} numbers. Give a smaller size.")
+    if size > cards:
+        raise InputError(f"A deck of {cards} cards cannot deal a hand of {size}.")
+    return size
+
+
+def _own_rules(rules: Mapping[str, Any]) -> Mapping[str, Any]:
+    if not isinstance(rules, Mapping):
+        raise InputError(
+            f"A game's rules must be a mapping such as {{'ops': '+-'}}, not {shorten(repr(rules))}."
+        )
+    stated = {name: value for name, value in rules.items() if value is not None}
+    checked = read_rules(stated)
+    return FrozenMap((name, checked.keyword(name)) for name in stated)
+
+
+def _as_text(text: object, name: str) -> str:
+    if not isinstance(text, str):
+        raise InputError(f"A game's {name} must be text, not {shorten(repr(text))}.")
+    return text
+
+
+def _cards(first: int, last: int, copies: int) -> list[int]:
+    return [card for card in range(first, last + 1) for _ in range(copies)]
+
+
+_EVERYTHING = {"ops": "+-*/^", "concat": True, "decimals": True, "unary": "neg,sqrt,fact"}
+_KOMACHI = {"order": "fixed", "ops": "+-", "concat": True, "brackets": False, "leading_minus": True}
 
 _ROWS = (
-    Game("24", "four of 1..13", _cards(1, 13, 4), 4, range(24, 25)),
-    Game("make10", "four of 0..9", _cards(0, 9, 4), 4, range(10, 11)),
+    Game(_cards(1, 13, 4), size=4, targets=24, name="24", description="four of 1..13"),
+    Game(_cards(0, 9, 4), size=4, targets=10, name="make10", description="four of 0..9"),
     Game(
-        "countdown",
-        "six of two each of 1..10 and 25, 50, 75, 100",
-        (*_cards(1, 10, 2), 25, 50, 75, 100),
-        6,
-        range(100, 1000),
-        _COUNTDOWN,
+        [*_cards(1, 10, 2), 25, 50, 75, 100],
+        size=6,
+        targets=range(100, 1000),
+        rules={"use": "some", "values": "positive"},
+        name="countdown",
+        description="six of two each of 1..10 and 25, 50, 75, 100",
         closest=True,
     ),
-    Game("krypto", "five of 1..25", _cards(1, 25, 5), 5, range(1, 26), _POSITIVE),
-    Game("komachi", "1 to 9", _cards(1, 9, 1), 9, range(100, 101), _KOMACHI),
-    Game("four-fours", "4 4 4 4", _cards(4, 4, 4), 4, range(101), _EVERYTHING),
     Game(
-        "year", "the digits of a year", _cards(0, 9, 4), 4, range(1, 101), _EVERYTHING, digits=True
+        _cards(1, 25, 5),
+        size=5,
+        targets=range(1, 26),
+        rules={"values": "positive"},
+        name="krypto",
+        description="five of 1..25",
+    ),
+    Game(range(1, 10), targets=100, rules=_KOMACHI, name="komachi", description="1 to 9"),
+    Game([4] * 4, targets=range(101), rules=_EVERYTHING, name="four-fours", description="4 4 4 4"),
+    Game(
+        _cards(0, 9, 4),
+        size=4,
+        rules=_EVERYTHING,
+        name="year",
+        description="the digits of a year",
+        digits=True,
     ),
 )
 GAMES: Mapping[str, Game] = FrozenMap({game.name: game for game in _ROWS})
-
-
-def find_game(name: str | int) -> Game:
-    return GAMES[one_of("game", str(name).strip().lower(), GAMES)]

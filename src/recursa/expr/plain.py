@@ -65,6 +65,10 @@ class PlainTables:
                 ways.append(Way(join.op, ((join.left, x), (join.right, y)), join.mirrored))
         return ways
 
+    def table(self, index: int) -> Collection[Value]:
+        """The values of a short part."""
+        return self._tables[index]
+
     def values(self) -> set[Value]:
         """Every value that is made, after a search for everything."""
         return set().union(*(self._tables[root] for root in self.space.roots))

@@ -2,8 +2,9 @@
 
 from typing import Literal
 
+from recursa.core.integers import to_text
 from recursa.expr.arithmetic import Arithmetic, Value, value_text
-from recursa.expr.trees import PRECEDENCE, TIGHTEST_OPERANDS, Tree, chain, subtrees
+from recursa.expr.trees import PRECEDENCE, TIGHTEST_OPERANDS, Tree, subtrees
 
 Format = Literal["plain", "full", "steps", "latex"]
 
@@ -52,6 +53,11 @@ def latex(tree: Tree, arithmetic: Arithmetic) -> str:
     return _apply(r"\times" if op == "*" else op, *texts)
 
 
+def latex_value(value: Value) -> str:
+    p, q = value
+    return to_text(p) if q == 1 else rf"{'-' * (p < 0)}\frac{{{to_text(abs(p))}}}{{{to_text(q)}}}"
+
+
 def steps(tree: Tree) -> str:
     """One operation a line, in the order of evaluation."""
     lines = [
@@ -68,12 +74,10 @@ def _apply(op: str, first: str, second: str = "") -> str:
     return {"neg": "-{}", "sqrt": "sqrt({})", "fact": "{}!"}[op].format(first)
 
 
-def operand_text(value: Value) -> str:
-    return value_text(value) if value[0] >= 0 and value[1] == 1 else f"({value_text(value)})"
-
-
 def _operand(tree: Tree) -> str:
-    return tree.text.strip() or operand_text(tree.value)
+    p, q = tree.value
+    text = tree.text or value_text(tree.value)
+    return text if tree.text or (p >= 0 and q == 1) else f"({text})"
 
 
 def _brackets_first(tree: Tree) -> bool:
@@ -86,16 +90,18 @@ def _brackets_last(tree: Tree, text: str, arithmetic: Arithmetic) -> bool:
         return True
     if text[0] == "-":
         return op != "sqrt"  # Not needed, but 2 - -3 is hard to read.
-    regrouped = precedence == PRECEDENCE[op] and op in "+*"
-    return regrouped and not (arithmetic.free or _reads_left_to_right(tree, arithmetic))
+    if precedence != PRECEDENCE[op] or op not in "+*" or arithmetic.free:
+        return False
+    # a + (b + c) may be written a + b + c only if the rules admit the value of a + b.
+    return _carried_on(tree.operands[0].value, op, tree.operands[1], arithmetic) is None
 
 
-def _reads_left_to_right(tree: Tree, arithmetic: Arithmetic) -> bool:
-    """Whether a + (b + c) may be written a + b + c: the rules may forbid the value of a + b."""
-    total: Value | None = tree.operands[0].value
-    for op, link in chain(tree.operands[1], through_brackets=False):
-        total = total and arithmetic.apply(op, total, link.value)
-    return total is not None
+def _carried_on(total: Value, op: str, tree: Tree, arithmetic: Arithmetic) -> Value | None:
+    """`total op tree`, worked from left to right as if `tree` had no brackets around it."""
+    if op in "-/" or PRECEDENCE[tree.op] != PRECEDENCE[op]:
+        return arithmetic.apply(op, total, tree.value)
+    so_far = _carried_on(total, op, tree.operands[0], arithmetic)
+    return so_far and _carried_on(so_far, tree.op, tree.operands[1], arithmetic)
 
 
 def _latex_number(text: str) -> str:

@@ -1,7 +1,7 @@
 """A puzzle: numbers, the gaps between them, and rules, checked against one another."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -11,17 +11,19 @@ from recursa.core.frozen import FrozenMap
 from recursa.core.integers import to_text
 from recursa.core.run import Run, RunOptions
 from recursa.expr.arithmetic import Arithmetic, Value, arithmetic_of
-from recursa.expr.games import Game, find_game
+from recursa.expr.games import Game, GameLike, find_game
 from recursa.expr.reading import Number, read_number, read_puzzle
-from recursa.expr.rules import DEFAULT_MAX_VALUE, RuleOptions, Rules
+from recursa.expr.rules import DEFAULT_MAX_VALUE, RuleOptions, Rules, read_rules
 from recursa.expr.trees import Tree
 
 PuzzleLike = str | Iterable[Number] | int | None
 
+_RUN_OPTIONS = frozenset(RunOptions.__annotations__)
+
 
 class PuzzleOptions(RuleOptions, total=False):
-    game: str | int | None
-    """A name in `GAMES`, which gives defaults for the numbers, the target and the rules."""
+    game: GameLike | None
+    """A `Game` or a name in `GAMES`, for default numbers, target and rules."""
 
 
 class Options(PuzzleOptions, RunOptions, total=False):
@@ -108,7 +110,7 @@ def make_rules(game: Game | None, options: RuleOptions, *, template: bool = Fals
     """The rules given in `options`, over those of the game, over the defaults."""
     defaults = {"order": "fixed" if template else "any", **(game.rules if game else {})}
     chosen: dict[str, Any] = defaults | {k: v for k, v in options.items() if v is not None}
-    return Rules(**chosen)
+    return read_rules(chosen)
 
 
 def make_puzzle(puzzle: PuzzleLike, target: Number | None, options: PuzzleOptions) -> Puzzle:
@@ -141,15 +143,20 @@ def make_puzzle(puzzle: PuzzleLike, target: Number | None, options: PuzzleOption
 
 def prepare(puzzle: PuzzleLike, target: Number | None, options: Options) -> tuple[Puzzle, Run]:
     """The arguments of a public function, checked."""
-    rest: Any = dict(options)
-    run = Run(**{name: rest.pop(name) for name in RunOptions.__annotations__ if name in rest})
+    run, rest = start_run(options)
     return make_puzzle(puzzle, target, rest), run
 
 
+def start_run(options: Mapping[str, Any]) -> tuple[Run, Any]:
+    """The run for some keyword arguments, and the rest of them."""
+    rest = dict(options)
+    return Run(**{name: rest.pop(name) for name in options if name in _RUN_OPTIONS}), rest
+
+
 def _own_hand(game: Game | None) -> tuple[int, ...]:
-    if game and len(game.deck) == game.hand_size:
+    if game and len(game.deck) == game.size:
         return game.deck
-    wanted = f"{game.numbers}, or any others" if game else 'a template such as "1 ? 2 ? 3 = 6"'
+    wanted = f"{game.description}, or any others" if game else 'a template such as "1 ? 2 ? 3 = 6"'
     raise InputError(f"The puzzle has no numbers. Give {wanted}.")
 
 

@@ -1,6 +1,7 @@
 """How hard a puzzle is for a person."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Unpack
 
@@ -26,6 +27,8 @@ class Difficulty:
     """One of least effort among those with the fewest numbers."""
     needs: tuple[str, ...] = field(compare=False)
     """The operators that every solution has, and "fraction" if every one computes one."""
+    bounds: Mapping[str, int] = field(compare=False, repr=False)
+    """The rules that kept the search finite. "Impossible" means: within these."""
 
     def __float__(self) -> float:
         return self.value
@@ -45,7 +48,8 @@ def difficulty(
     from recursa.expr import appraisal  # Only those who ask pay for loading it.
     from recursa.expr.appraisal.result import FRACTION, NEEDS
 
-    found = appraisal.appraise_puzzle(*prepare(puzzle, target, options))
+    problem, run = prepare(puzzle, target, options)
+    found = appraisal.appraise_puzzle(problem, run)
     return Difficulty(
         value=math.inf if found.difficulty is None else found.difficulty,
         version=appraisal.VERSION,
@@ -54,4 +58,5 @@ def difficulty(
         trees=found.trees,
         solution=found.solution,
         needs=(*sorted(found.operators, key=NEEDS.index), *[FRACTION] * found.fraction),
+        bounds=problem.bounds,
     )

@@ -1,30 +1,41 @@
 """Which targets a puzzle's numbers can make, each with its simplest solution."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import count
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from heapq import merge
+from itertools import count, islice
+from numbers import Real
 from typing import Unpack
 
 from recursa.core.frozen import FrozenMap
 from recursa.core.run import Run
+from recursa.expr import notebook
 from recursa.expr.expression import Expression
 from recursa.expr.puzzle import Options, Puzzle, PuzzleLike, prepare
 from recursa.expr.ranking import Ranking
-from recursa.expr.reading import read_targets
+from recursa.expr.rules import as_switch
 from recursa.expr.sameness import AllAlike
 from recursa.expr.search import search
+from recursa.expr.targets import Integers, read_targets
+from recursa.expr.wording import within
+
+_MISSING_SHOWN = 40
 
 
 @dataclass(frozen=True, repr=False)
 class Reach:
+    """Which targets can be made. `target in reach` says so of one."""
+
     made: tuple[int, ...]
+    """Ascending, as is `missing`."""
     missing: tuple[int, ...]
     """The targets that cannot be made. Among all positive integers, only the smallest is named."""
     solutions: Mapping[int, Expression]
     """The simplest solution for each target that is made; empty if none were asked for."""
     bounds: Mapping[str, int]
     """The rules that kept the search finite. "Missing" means: within these."""
+    _endless: bool = field(default=False, kw_only=True)
 
     @property
     def value(self) -> int:
@@ -35,17 +46,45 @@ class Reach:
     def smallest_missing(self) -> int | None:
         return self.missing[0] if self.missing else None
 
-    def __contains__(self, target: int) -> bool:
+    def __contains__(self, target: object) -> bool:
+        if not isinstance(target, Real):
+            return False
         place = bisect_left(self.made, target)
         return self.made[place : place + 1] == (target,)
+
+    def __str__(self) -> str:
+        tried = self.value + len(self.missing)
+        of = "positive integers" if self._endless else f"of {tried:,} targets"
+        lines = [f"{self.value:,} {of} can be made{within(self.bounds)}."]
+        if self.missing:
+            lines.append(f"Smallest missing: {self.smallest_missing}")
+        if len(self.missing) > 1:
+            rest = len(self.missing) - _MISSING_SHOWN
+            shown = " ".join(map(str, self.missing[:_MISSING_SHOWN]))
+            lines.append(f"Missing: {shown}" + f" and {rest:,} more" * (rest > 0))
+        return "\n".join(lines)
 
     def __repr__(self) -> str:
         return f"<Reach {self.value:,} made, smallest missing {self.smallest_missing}>"
 
+    def _repr_markdown_(self) -> str:
+        notes = str(self).splitlines()
+        if self.solutions:
+            shown = list(islice(merge(self.made, self.missing), notebook.MOST_ROWS))
+            rows = ((target, self._cell(target)) for target in shown)
+            notes.append(notebook.markdown_table(("Target", "Solution"), rows))
+            if rest := self.value + len(self.missing) - len(shown):
+                notes.append(f"And {rest:,} more.")
+        return "\n\n".join(notes)
+
+    def _cell(self, target: int) -> str | None:
+        solution = self.solutions.get(target)
+        return notebook.formula(solution.format("latex")) if solution else "none"
+
 
 def reach(
     puzzle: PuzzleLike = None,
-    targets: str | Iterable[int] | None = None,
+    targets: Integers | None = None,
     *,
     solutions: bool = True,
     **options: Unpack[Options],
@@ -56,6 +95,7 @@ def reach(
     4 + 4 - 4 / 4
     """
     problem, run = prepare(puzzle, None, options)
+    solutions = as_switch(solutions, "solutions")
     if targets is None and problem.game:
         targets = problem.game.targets
     if targets is None:
@@ -68,7 +108,9 @@ def reach(
         made = set(found if solutions else _made(problem, sought, run))
         missing = [target for target in sought if target not in made]
     table = FrozenMap(sorted(found.items()))
-    return Reach(tuple(sorted(made)), tuple(missing), table, problem.bounds)
+    return Reach(
+        tuple(sorted(made)), tuple(missing), table, problem.bounds, _endless=targets is None
+    )
 
 
 def _made(puzzle: Puzzle, targets: Sequence[int], run: Run) -> Iterator[int]:

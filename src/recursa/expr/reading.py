@@ -2,14 +2,15 @@
 
 import numbers
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
 from recursa.core.errors import InputError, LimitError
-from recursa.core.integers import as_integer, from_digits, parse_integer, shorten, to_text
+from recursa.core.integers import from_digits, shorten, to_text
 from recursa.expr.arithmetic import Value, as_value, value_text
 from recursa.expr.trees import Tree
 from recursa.formats.text import normalize
@@ -18,13 +19,13 @@ Number = int | float | str | Fraction | Decimal
 
 MOST_NUMBERS = 50
 MOST_DIGITS = 5000
-MOST_TARGETS = 1_000_000
+MOST_CHARACTERS = 300_000
 
 _TOO_LONG = 10**MOST_DIGITS
-_UNSIGNED = r"(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)(?:[eE][-+]?[0-9]{1,9})?"
-_SIGNED = rf"[-+]?\s*{_UNSIGNED}(?:\s*/\s*{_UNSIGNED})?"
-_NUMBER = re.compile(rf"\(\s*({_SIGNED})\s*\)|({_SIGNED})")
-_OPERAND = re.compile(rf"\s*(\(\s*{_SIGNED}\s*\)|{_UNSIGNED})\s*")
+_UNSIGNED = r"(?:[0-9]++(?:\.[0-9]++)?|\.[0-9]++)(?:[eE][-+]?[0-9]{1,9})?"
+_SIGNED = rf"[-+]?\s*+{_UNSIGNED}(?:\s*+/\s*+{_UNSIGNED})?"
+_NUMBER = re.compile(rf"\(\s*+({_SIGNED})\s*+\)|({_SIGNED})")
+_OPERAND = re.compile(rf"\s*+(\(\s*+{_SIGNED}\s*+\)|{_UNSIGNED})\s*+")
 _GAP = re.compile(r"\*\*|[-+*/^xX?□▢☐]")
 _OPEN = "?□▢☐"
 _SPELLINGS = {"**": "^", "x": "*", "X": "*", **dict.fromkeys(_OPEN, "")}
@@ -40,30 +41,26 @@ class Reading(NamedTuple):
 def read_puzzle(puzzle: str | Iterable[Number] | int) -> Reading:
     """A template, or bare numbers as text or in a collection."""
     if isinstance(puzzle, str):
-        reading = _read_text(normalize(puzzle).strip())
+        reading = _read_text(_plain(puzzle))
     elif isinstance(puzzle, numbers.Integral):
         reading = Reading((read_number(puzzle),), None, None)
     elif isinstance(puzzle, Iterable) and not isinstance(puzzle, bytes | Mapping):
-        reading = Reading(tuple(map(read_number, puzzle)), None, None)
+        reading = Reading(_read_numbers(puzzle), None, None)
     else:
         raise InputError(f"A puzzle is a template or a list of numbers, not {_quote(puzzle)}.")
     if not reading.numbers:
         raise InputError("The puzzle has no numbers.")
-    if len(reading.numbers) > MOST_NUMBERS:
-        raise LimitError(
-            f"The puzzle has {len(reading.numbers):,} numbers, and the limit is {MOST_NUMBERS}."
-        )
     return reading
 
 
 def read_number(number: object, name: str = "Each number") -> Tree:
     """The leaf for a given number. A float means the decimal that it prints as."""
     if type(number) is int:
-        return _leaf((number, 1), decimal=False)
+        return _small_leaf(number) if number.bit_length() <= 64 else _leaf((number, 1), False)
     if isinstance(number, numbers.Rational) and not isinstance(number, bool):
         return _leaf((int(number.numerator), int(number.denominator)), decimal=False)
     is_text = isinstance(number, str | Decimal | numbers.Real)
-    if not is_text or not (match := _NUMBER.fullmatch(normalize(str(number)).strip())):
+    if not is_text or not (match := _NUMBER.fullmatch(_plain(str(number)))):
         raise InputError(
             f"{name} must be an integer, a fraction or a decimal, such as 7, -9/8 or 0.5, "
             f"not {_quote(number)}."
@@ -76,28 +73,22 @@ def read_number(number: object, name: str = "Each number") -> Tree:
     return _leaf(as_value(-exact if text[0] == "-" else exact), decimal=not slash)
 
 
-def read_targets(targets: str | range | Iterable[int]) -> Sequence[int]:
-    """Integer targets, ascending: `"100..999"` with both ends, or any collection of them."""
-    if isinstance(targets, str):
-        match = re.fullmatch(
-            r"(.+?)(?:(?:\.\.\.?|…|:|(?<=\d)\s*-)(.+))?", normalize(targets).strip()
-        )
-        if not match:
-            raise InputError("The range is empty. Give one such as 100..999.")
-        first, last = (
-            parse_integer(end, "Each end of the range") for end in match.groups(match[1])
-        )
-        targets = range(first, last + 1)
-    if not isinstance(targets, Iterable):
-        raise InputError(f'The targets must be a range such as "100..999", not {_quote(targets)}.')
-    listed = list(islice(targets, MOST_TARGETS + 1))
-    if len(listed) > MOST_TARGETS:
-        raise LimitError(f"A range may have up to {MOST_TARGETS:,} targets.")
-    if not listed:
-        raise InputError("The range is empty. Give its smaller end first, as in 100..999.")
-    if isinstance(targets, range):
-        return targets if targets.step > 0 else targets[::-1]
-    return sorted({as_integer(target, "Each target") for target in listed})
+@lru_cache(maxsize=4096)
+def _small_leaf(number: int) -> Tree:
+    return _leaf((number, 1), decimal=False)
+
+
+def _read_numbers(numbers: Iterable[Number]) -> tuple[Tree, ...]:
+    leaves = tuple(map(read_number, islice(numbers, MOST_NUMBERS + 1)))
+    if len(leaves) > MOST_NUMBERS:
+        raise _too_many()
+    return leaves
+
+
+def _plain(text: str) -> str:
+    if len(text) > MOST_CHARACTERS:
+        raise LimitError(f"A puzzle may have up to {MOST_CHARACTERS:,} characters.")
+    return normalize(text).strip()
 
 
 def _decimal(text: str) -> Fraction:
@@ -140,7 +131,7 @@ def _read_text(text: str) -> Reading:
                 f"In {_quote(left.strip())} a comma could part two numbers or stand inside one. "
                 "Part the numbers with spaces, and write 1.5 or 1000."
             )
-        return Reading(tuple(map(read_number, words)), None, target)
+        return Reading(_read_numbers(words), None, target)
     if not any(map(_GAP.fullmatch, words)) and not any(sign in left for sign in _OPEN):
         stray = next(word for word in words if not _NUMBER.fullmatch(word)) if not bare else ""
         if stray and not _GAP.search(stray):
@@ -164,6 +155,8 @@ def _read_template(text: str, end: int) -> tuple[tuple[Tree, ...], tuple[str, ..
         if not (operand := _OPERAND.match(text, place, end)):
             place += len(text[place:end]) - len(text[place:end].lstrip())
             raise _at(text, place, _missing_number(text[place:end]))
+        if len(leaves) == MOST_NUMBERS:
+            raise _too_many()
         leaves.append(read_number(operand[1]))
         if (place := operand.end()) == end:
             return tuple(leaves), tuple(gaps)
@@ -199,6 +192,10 @@ def _at(text: str, place: int, problem: str) -> InputError:
     start = max(0, place - 50)
     excerpt = re.sub(r"\s", " ", text[start : place + 30])
     return InputError(f"Column {place + 1}: {problem}\n  {excerpt}\n  {' ' * (place - start)}^")
+
+
+def _too_many() -> LimitError:
+    return LimitError(f"A puzzle may have up to {MOST_NUMBERS} numbers.")
 
 
 def _too_long() -> LimitError:

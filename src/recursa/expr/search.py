@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from recursa.core.run import Run
 from recursa.expr import plain
-from recursa.expr.arithmetic import Arithmetic, Value
+from recursa.expr.arithmetic import ZERO, Arithmetic, Value
 from recursa.expr.literals import may_coincide
 from recursa.expr.plain import PlainTables
 from recursa.expr.puzzle import Puzzle
@@ -54,10 +54,13 @@ def search(
 def every_value(puzzle: Puzzle, run: Run) -> set[Value]:
     if puzzle.makes_integers_only:
         return {(n, 1) for n in search(puzzle, None, run).integers()}
-    planned = plan(puzzle, None, Run(backend="python"))  # A residue does not tell its fraction.
-    return PlainTables(
-        _begin(puzzle, planned, run), puzzle.arithmetic, (), planned.short, run
-    ).values()
+    return whole_tables(puzzle, len(puzzle.numbers), run).values()
+
+
+def whole_tables(puzzle: Puzzle, short: int, run: Run) -> PlainTables:
+    """The tables of parts of up to `short` numbers, plain: a residue does not tell its fraction."""
+    planned = plan(puzzle, [ZERO], Run(backend="python"), short=short)
+    return PlainTables(_begin(puzzle, planned, run), puzzle.arithmetic, (), short, run)
 
 
 def _begin(puzzle: Puzzle, planned: Plan, run: Run) -> Space:
@@ -79,13 +82,14 @@ def plan(
     targets: Collection[Value] | None,
     run: Run,
     arithmetic: Arithmetic | None = None,
+    short: int | None = None,
 ) -> Plan:
     arithmetic = arithmetic or puzzle.arithmetic
     numbers, rules = len(puzzle.numbers), puzzle.rules
     # Many targets weigh like further numbers on the backward side.
     growth = 40 if rules.active_unary else 12 if rules.order == "any" else 6
     extra = numbers if targets is None else math.ceil(math.log(len(targets) or 1, growth))
-    short = max(1, min(numbers, (numbers + extra) // 2))
+    short = short or max(1, min(numbers, (numbers + extra) // 2))
     height = _height(puzzle, targets)
     compilable = _is_compilable(puzzle, arithmetic, height, everything=targets is None)
     if short <= 3 and numbers <= 6 and compilable and not (rules.concat or rules.decimals):

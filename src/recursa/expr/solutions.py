@@ -1,12 +1,21 @@
 """The answer to a puzzle."""
 
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import islice
 from typing import Literal, overload
 
+from recursa.core.errors import LimitError
+from recursa.core.integers import shorten
+from recursa.expr import notebook
 from recursa.expr.expression import Expression
+from recursa.expr.printing import latex_value
+from recursa.expr.wording import exact, within
+
+_MOST_SHOWN = 20
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -35,6 +44,8 @@ class Solutions:
         return iter(self._source())
 
     def __len__(self) -> int:
+        if self._length > sys.maxsize:
+            raise LimitError("There are too many solutions for len(). `trees` has their number.")
         return self._length
 
     def __bool__(self) -> bool:
@@ -53,10 +64,40 @@ class Solutions:
         return found if chosen.step > 0 else found[::-1]
 
     def __str__(self) -> str:
-        return "\n".join(self._preview(20)) or self.status
+        return "\n".join(self._preview(_MOST_SHOWN)) or self._refusal()
 
     def __repr__(self) -> str:
-        return f"<Solutions {self.status}: [{', '.join(self._preview(3))}]>"
+        return f"<Solutions {self.status}: [{shorten(', '.join(self._preview(3)), 200)}]>"
+
+    def _repr_markdown_(self) -> str:
+        if not self:
+            closest = self.closest and _equation(self.closest)
+            return self._refusal() + (f" The closest is {closest}." if closest else "")
+        shown = self._first(_MOST_SHOWN)
+        notes = [notebook.markdown_table(("", "Solution"), enumerate(map(_equation, shown), 1))]
+        if len(shown) < self._length:
+            notes.append(f"These are the first {len(shown)} of {self._length:,}.")
+        if self.more:
+            notes.append("There are more: raise `max_solutions`.")
+        if not self.complete:
+            notes.append("A limit cut in, so there may be simpler ones.")
+        return "\n\n".join(notes)
+
+    def _refusal(self) -> str:
+        verdict = f"Not found{within(self.bounds)}" if self.bounds else "Impossible"
+        return f"{verdict}: no expression makes {shorten(exact(self.target))}."
 
     def _preview(self, most: int) -> list[str]:
-        return [*map(str, self[:most]), *["..."] * (self._length > most)]
+        shown = self._first(most)
+        return [*map(str, shown), *["..."] * (self._length > len(shown))]
+
+    def _first(self, most: int) -> list[Expression]:
+        shown: list[Expression] = []
+        with suppress(LimitError):  # A stream ends at its time limit, and must still print.
+            shown.extend(islice(self, most))
+        return shown
+
+
+def _equation(solution: Expression) -> str | None:
+    value = latex_value(solution.value.as_integer_ratio())
+    return notebook.formula(f"{solution.format('latex')} = {value}")

@@ -21,6 +21,7 @@ from recursa.expr.forest import Forest
 from recursa.expr.puzzle import Options, Puzzle, PuzzleLike, prepare
 from recursa.expr.ranking import Ranked, Ranking, afford_grouping
 from recursa.expr.reading import Number
+from recursa.expr.rules import as_switch
 from recursa.expr.sameness import LEVELS, Same
 from recursa.expr.search import Plan, plan, search
 from recursa.expr.solutions import Solutions
@@ -53,6 +54,9 @@ def solve(
     8 / (3 - 8 / 3)
     """
     one_of("level of sameness", same, LEVELS)
+    for name, switch in (("closest", closest), ("detours", detours)):
+        if switch is not None:
+            as_switch(switch, name)
     most = None if max_solutions is None else as_integer(max_solutions, "--max", minimum=1)
     most = most and min(most, sys.maxsize - 1)
     problem, run = prepare(puzzle, target, options)

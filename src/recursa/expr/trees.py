@@ -33,7 +33,11 @@ _OPPOSITE = {"+": "-", "-": "+", "*": "/", "/": "*"}
 
 
 class Tree(NamedTuple):
-    """An operator with its operands, or a leaf, which has a `text` and the operator ""."""
+    """An operator with its operands, or a leaf, which has the operator "".
+
+    Only a leaf that was written has a `text`. One without stands for a value that was computed
+    elsewhere, and so is never joined to another or given a decimal point.
+    """
 
     op: str
     value: Value
@@ -61,14 +65,15 @@ def subtrees(tree: Tree) -> Iterator[Tree]:
     yield tree
 
 
-def chain(tree: Tree, *, through_brackets: bool) -> list[tuple[str, Tree]]:
+def chain(tree: Tree) -> list[tuple[str, Tree]]:
     """A sum as its signed terms, or a product as its factors and divisors, left to right."""
     level = PRECEDENCE[tree.op]
+    return _links("+" if level == SUM else "*", tree, level)
 
-    def links(sign: str, node: Tree) -> list[tuple[str, Tree]]:
-        if PRECEDENCE[node.op] != level or (sign in "-/" and not through_brackets):
-            return [(sign, node)]
-        left, right = node.operands
-        return links(sign, left) + links(_OPPOSITE[node.op] if sign in "-/" else node.op, right)
 
-    return links("+" if level == SUM else "*", tree)
+def _links(sign: str, tree: Tree, level: int) -> list[tuple[str, Tree]]:
+    if PRECEDENCE[tree.op] != level:
+        return [(sign, tree)]
+    left, right = tree.operands
+    inner = _OPPOSITE[tree.op] if sign in "-/" else tree.op
+    return _links(sign, left, level) + _links(inner, right, level)

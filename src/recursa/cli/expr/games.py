@@ -8,9 +8,9 @@ import click
 
 from recursa import expr
 from recursa.cli.command import Command, json_option
-from recursa.cli.expr.wording import flag
 from recursa.cli.output import print_json, print_table
 from recursa.expr.puzzle import make_rules
+from recursa.expr.wording import flag, spanned
 
 
 @click.command(cls=Command, examples=["recursa expr games"])
@@ -20,13 +20,11 @@ def games(as_json: bool) -> None:
     if as_json:
         print_json({"value": [_as_json(game) for game in expr.GAMES.values()]})
         return
-    rows = [(game.name, game.numbers, _targets(game), _flags(game)) for game in expr.GAMES.values()]
+    rows = [
+        (game.name, game.description, spanned(game.targets), _flags(game))
+        for game in expr.GAMES.values()
+    ]
     print_table(["game", "numbers", "target", "rules other than the defaults"], rows)
-
-
-def _targets(game: expr.Game) -> str:
-    first, last = game.targets[0], game.targets[-1]
-    return str(first) if first == last else f"{first}..{last}"
 
 
 def _flags(game: expr.Game) -> str:
@@ -36,8 +34,11 @@ def _flags(game: expr.Game) -> str:
 def _as_json(game: expr.Game) -> dict[str, object]:
     return {
         "name": game.name,
-        "numbers": game.numbers,
-        "targets": _targets(game),
+        "description": game.description,
+        "deck": game.deck,
+        "size": game.size,
+        "targets": spanned(game.targets),
         "rules": asdict(make_rules(game, {})),
         "closest": game.closest,
+        "digits": game.digits,
     }

@@ -55,7 +55,11 @@ puzzle_argument = click.argument(
 )
 target_option = click.option("--target", "-t", metavar="NUMBER", help="The value to make.")
 range_option = click.option(
-    "--range", "targets", metavar="A..B", help="The targets, with both ends.  [default: the game's]"
+    "--range",
+    "--targets",
+    "targets",
+    metavar="A..B",
+    help="The targets, with both ends; or a list: 1..10,24.  [default: the game's]",
 )
 style_option = click.option(
     "--format", "style", type=click.Choice(get_args(Format)), help="How to write expressions."

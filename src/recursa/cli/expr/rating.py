@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import Any
 
 import click
@@ -10,10 +10,9 @@ import click
 from recursa import expr
 from recursa.cli.command import Command, json_option, run_options
 from recursa.cli.expr.options import puzzle_argument, rule_options, target_option
-from recursa.cli.expr.wording import counted, within
 from recursa.cli.output import print_json, print_lines
 from recursa.core.integers import to_text
-from recursa.expr.puzzle import make_puzzle
+from recursa.expr.wording import counted, within
 
 
 @click.command(
@@ -36,7 +35,6 @@ def difficulty(
     Larger is harder. An impossible puzzle scores inf, and has exit status 1.
     """
     score = expr.difficulty(puzzle, target, **rules, **options)
-    bounds = make_puzzle(puzzle, target, rules).bounds
     if as_json:
         print_json(
             {
@@ -47,21 +45,21 @@ def difficulty(
                 "trees": to_text(score.trees),
                 "solution": score.solution,
                 "needs": score.needs,
-                "bounds": {name: to_text(bound) for name, bound in bounds.items()},
+                "bounds": {name: to_text(bound) for name, bound in score.bounds.items()},
             }
         )
     else:
-        print_lines(_lines(score, bounds))
+        print_lines(_lines(score))
     return 0 if score.trees else 1
 
 
-def _lines(score: expr.Difficulty, bounds: Mapping[str, int]) -> Iterator[str]:
+def _lines(score: expr.Difficulty) -> Iterator[str]:
     yield str(score)
     if not score.trees:
-        yield f"No expression makes the target{within(bounds)}."
+        yield f"No expression makes the target{within(score.bounds)}."
         return
     trees = counted(score.trees, "tree")
-    yield f"Effort {score.effort}, rarity {score.rarity:.2f}; {trees} in all{within(bounds)}."
+    yield f"Effort {score.effort}, rarity {score.rarity:.2f}; {trees} in all{within(score.bounds)}."
     yield f"A simple solution: {score.solution}"
     if score.needs:
         yield f"Every solution needs: {' '.join(score.needs)}"

@@ -9,13 +9,10 @@ import click
 from recursa import expr
 from recursa.cli.command import Command, json_option, run_options
 from recursa.cli.expr.options import puzzle_argument, range_option, rule_options, style_option
-from recursa.cli.expr.wording import within
 from recursa.cli.output import print_csv, print_json, print_lines, print_table
 from recursa.core.integers import to_text
 from recursa.expr.printing import Format
 from recursa.formats.spreadsheet import expression_cell
-
-_MISSING_SHOWN = 40
 
 
 @click.command(
@@ -66,7 +63,7 @@ def reach(
         if solutions:
             lines = ((n, texts.get(n, "-").replace("\n", "; ")) for n in every)
             print_table(["target", "solution"], lines)
-        print_lines(_summary(found, unbounded=targets is None and "game" not in rules))
+        print_lines([str(found)])
 
 
 def _print_json(found: expr.Reach, texts: dict[int, str]) -> None:
@@ -80,15 +77,3 @@ def _print_json(found: expr.Reach, texts: dict[int, str]) -> None:
             "bounds": {name: to_text(bound) for name, bound in found.bounds.items()},
         }
     )
-
-
-def _summary(found: expr.Reach, unbounded: bool) -> list[str]:
-    of = "positive integers" if unbounded else f"of {found.value + len(found.missing):,} targets"
-    lines = [f"{found.value:,} {of} can be made{within(found.bounds)}."]
-    if found.missing:
-        lines.append(f"Smallest missing: {to_text(found.missing[0])}")
-    if len(found.missing) > 1:
-        rest = len(found.missing) - _MISSING_SHOWN
-        shown = " ".join(map(to_text, found.missing[:_MISSING_SHOWN]))
-        lines.append(f"Missing: {shown}" + f" and {rest:,} more" * (rest > 0))
-    return lines

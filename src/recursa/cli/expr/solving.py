@@ -12,13 +12,13 @@ import click
 from recursa import LimitError, expr
 from recursa.cli.command import INTEGER, Callback, Command, json_option, run_options
 from recursa.cli.expr.options import puzzle_argument, rule_options, style_option, target_option
-from recursa.cli.expr.wording import counted, exact, within
 from recursa.cli.output import print_json, print_lines, remark
 from recursa.cli.progress import clear_progress
 from recursa.core.integers import to_text
 from recursa.expr.printing import Format
 from recursa.expr.puzzle import make_puzzle
 from recursa.expr.sameness import Same
+from recursa.expr.wording import counted, exact
 
 
 def _same_option(default: Same) -> Callable[[Callback], Callback]:
@@ -148,8 +148,7 @@ def _print_text(listing: _Listing, same: Same, every: bool) -> None:
 
 
 def _refusal(found: expr.Solutions, style: Format) -> Iterator[str]:
-    verdict = f"Not found{within(found.bounds)}" if found.bounds else "Impossible"
-    yield f"{verdict}: no expression makes {exact(found.target)}."
+    yield str(found)
     if closest := found.closest:
         off = exact(abs(closest.value - found.target))
         yield f"The closest value is {exact(closest.value)}, off by {off}:"

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 import click
 
 from recursa import expr
-from recursa.cli.command import Command, json_option, run_options
+from recursa.cli.command import INTEGER, Command, json_option, run_options
 from recursa.cli.expr.options import range_option, rule_options
 from recursa.cli.output import print_csv, print_json, print_lines, print_table
 from recursa.core.integers import to_text
-from recursa.expr.games import GAMES
+from recursa.expr.games import GAMES, Game, find_game
 
 
 @click.command(
@@ -20,8 +21,13 @@ from recursa.expr.games import GAMES
         "recursa expr sweep --game countdown",
         "recursa expr sweep --game 24 --range 1..100 --by target",
         "recursa expr sweep --game make10 --order fixed --by hand --csv",
+        "recursa expr sweep --deck 1..6,1..6,1..6 --size 3 --range 1..20",
     ],
 )
+@click.option(
+    "--deck", metavar="LIST", help="Cards, with repeats: 1..10,1..10,25.  [default: the game's]"
+)
+@click.option("--size", type=INTEGER, help="Cards in a hand.  [default: the game's, or all]")
 @range_option
 @click.option(
     "--by",
@@ -33,22 +39,36 @@ from recursa.expr.games import GAMES
 @rule_options
 @run_options
 def sweep(
-    targets: str | None, by: str | None, as_csv: bool, as_json: bool, rules: Any, options: Any
+    deck: str | None,
+    size: int | None,
+    targets: str | None,
+    by: str | None,
+    as_csv: bool,
+    as_json: bool,
+    rules: Any,
+    options: Any,
 ) -> None:
     """Try every hand of a game against a range of targets."""
-    if "game" not in rules:
-        raise click.UsageError(f"Give --game, whose deck deals the hands: {', '.join(GAMES)}.")
     if as_csv and as_json:
         raise click.UsageError("Give --csv or --json, not both.")
     if as_csv and not by:
         raise click.UsageError("--csv needs a table. Give --by hand or --by target.")
-    found = expr.sweep(rules.pop("game"), targets, **rules, **options)
+    found = expr.sweep(_game(rules.pop("game", None), deck, size), targets, **rules, **options)
     if as_json:
         print_json(_figures(found) | ({f"by_{by}": _records(found, by)} if by else {}))
     elif by:
         (print_csv if as_csv else print_table)(*_table(found, by))
     else:
         print_lines([str(found)])
+
+
+def _game(name: str | None, deck: Any, size: int | None) -> Game:
+    if name is not None:
+        game = find_game(name)
+        return replace(game, deck=deck or game.deck, size=game.size if size is None else size)
+    if deck is None:
+        raise click.UsageError(f"Give a --deck, or a --game that has one: {', '.join(GAMES)}.")
+    return Game(deck, size=size)
 
 
 def _figures(found: expr.Sweep) -> dict[str, object]:

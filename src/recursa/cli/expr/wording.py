@@ -1,32 +1,5 @@
-"""Phrases that several `expr` commands use."""
+"""The phrase that `grade` takes from the engine."""
 
-from collections.abc import Mapping
-from fractions import Fraction
+from recursa.expr.wording import exact
 
-from recursa.core.integers import shorten, to_text
-from recursa.expr.arithmetic import as_value, value_text
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
-def exact(number: Fraction) -> str:
-    return value_text(as_value(number))
-
-
-def flag(rule: str, value: object) -> str:
-    """A rule as the option that sets it."""
-    name = rule.replace("_", "-")
-    if isinstance(value, bool):
-        return f"--{name}" if value else f"--no-{name}"
-    if isinstance(value, int):
-        digits = to_text(value)
-        is_round = len(digits) > 6 and digits.rstrip("0") == "1"
-        return f"--{name} {f'1e{len(digits) - 1}' if is_round else shorten(digits)}"
-    return f'--{name} "{value}"' if "*" in str(value) else f"--{name} {value}"
-
-
-def within(bounds: Mapping[str, int]) -> str:
-    """The bounds that a "not found" depends on, to end a sentence with."""
-    return " within " + " and ".join(flag(*bound) for bound in bounds.items()) if bounds else ""
+__all__ = ["exact"]

@@ -9,7 +9,7 @@ by place, so a *batch* of places depends on no other.
 Each split has a stream of solvable puzzles and one of impossible ones, which are mixed here.
 """
 
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from numbers import Real
 from typing import Any, Unpack
@@ -24,15 +24,14 @@ from recursa.datasets.generating.drawing import DOING, Map, draw
 from recursa.datasets.generating.filters import FilterOptions, make_filter
 from recursa.datasets.generating.hands import Hands
 from recursa.datasets.generating.shuffle import chance
-from recursa.expr.games import GAMES, Game, find_game
-from recursa.expr.puzzle import make_rules
-from recursa.expr.reading import MOST_NUMBERS, read_targets
+from recursa.expr.games import GAMES, Game, GameLike, find_game
+from recursa.expr.puzzle import make_rules, start_run
+from recursa.expr.reading import MOST_NUMBERS
 from recursa.expr.rules import RuleOptions
 from recursa.expr.sweeping.dealing import Hand
+from recursa.expr.targets import Integers, read_targets
 
 __all__ = ["GenerateOptions", "GeneratedPuzzle", "generate"]
-
-Integers = int | str | range | Iterable[int]
 
 _MOST_PUZZLES, _LARGEST_NUMBER = 10**12, 10**18
 _DEFAULT_SIZE = 4
@@ -48,7 +47,7 @@ class GenerateOptions(RuleOptions, FilterOptions, RunOptions, total=False):
 def generate(
     count: int,
     *,
-    game: str | int | Game | None = None,
+    game: GameLike | None = None,
     seed: int = 0,
     numbers: Integers | None = None,
     size: Integers | None = None,
@@ -67,10 +66,9 @@ def generate(
     >>> {puzzle.numbers for puzzle in generate(1, game=24, numbers=[3, 8], needs="fraction")}
     {(3, 3, 8, 8)}
     """
-    rest: Any = dict(options)
-    run = Run(**_take(rest, RunOptions))
-    filters = _take(rest, FilterOptions)
-    game = game if game is None or isinstance(game, Game) else find_game(game)
+    run, rest = start_run(options)
+    filters: Any = {name: rest.pop(name) for name in FilterOptions.__annotations__ if name in rest}
+    game = None if game is None else find_game(game)
     rules = make_rules(game, rest)
     if game is None and (numbers is None or targets is None):
         raise InputError(f"Give --numbers and --targets, or a --game: {', '.join(GAMES)}.")
@@ -126,34 +124,23 @@ def _mix(
             yield next(solvable)
 
 
-def _take(options: dict[str, Any], kind: type) -> Any:
-    return {name: options.pop(name) for name in kind.__annotations__ if name in options}
-
-
 def _hands(
     game: Game | None, numbers: Integers | None, size: Integers | None, *, ordered: bool
 ) -> Hands:
-    own_size = game.hand_size if game else _DEFAULT_SIZE
+    own_size = game.size if game else _DEFAULT_SIZE
     sizes = _integers(own_size if size is None else size, "--size")
     as_integer(sizes[0], "--size", minimum=1)
     if sizes[-1] > MOST_NUMBERS:
         raise LimitError(f"A hand may have up to {MOST_NUMBERS} numbers, not {sizes[-1]}.")
     if game and numbers is None:
-        return Hands.of_deck([as_integer(card, "Each card") for card in game.deck], sizes, ordered)
+        _integers(game.deck, "The deck")
+        return Hands.of_deck(game.deck, sizes, ordered)
     return Hands(_integers(numbers, "--numbers"), sizes, ordered)
 
 
-def _integers(given: Integers | None, flag: str) -> Sequence[int]:
-    """The different integers, ascending, of a collection or of text such as `"1..10, 25"`."""
-    try:
-        if isinstance(given, str) and "," in given:
-            parts = given.split(",")
-            if any(len(part) > 1 and part.startswith("0") and part.isdigit() for part in parts):
-                raise InputError("Commas part the numbers of a list. Write 1,000 as 1000.")
-            given = (number for part in parts for number in read_targets(part))
-        found = read_targets(given if isinstance(given, Iterable) else [as_integer(given, "It")])
-    except (InputError, LimitError) as error:
-        raise type(error)(f"{flag}: {error}") from None
+def _integers(given: Any, flag: str) -> Sequence[int]:
+    """The different integers, ascending. Each must fit a column of 64 bits."""
+    found = read_targets(given, flag)
     if max(-found[0], found[-1]) > _LARGEST_NUMBER:
         raise LimitError(f"{flag} must lie between -1e18 and 1e18.")
     return found

@@ -1,6 +1,6 @@
 """The unit of work: some hands, each with some of its targets."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
@@ -10,25 +10,36 @@ from recursa.datasets.generating.filters import Filter, needs_of
 from recursa.datasets.generating.hands import Hands
 from recursa.datasets.generating.shuffle import chance, shuffled
 from recursa.expr import check, count
-from recursa.expr.appraisal import Appraisal, appraise, makeable
+from recursa.expr.appraisal import appraise, makeable
 from recursa.expr.rules import Rules
 from recursa.expr.sweeping.dealing import Hand
 
 Split = Literal["train", "test"]
 
 
-class GeneratedPuzzle(NamedTuple):
+@dataclass(frozen=True, repr=False)
+class GeneratedPuzzle:
+    """A puzzle with what is known of it: one row of a dataset."""
+
     numbers: Hand
     target: int
     solution: str | None
     """One that the checker has accepted; None for an impossible puzzle."""
     difficulty: float | None
+    """The `value` of `expr.difficulty`; None for an impossible puzzle."""
     trees: int
     """How many solutions there are as trees."""
     needs: tuple[str, ...]
     """The operators that every solution has, and "fraction" if each computes one."""
     split: Split
-    rules: Rules
+    rules: Mapping[str, Any]
+    """As keyword arguments for `expr.solve` or `expr.check`."""
+
+    def __str__(self) -> str:
+        return f"{self.target} from {' '.join(map(str, self.numbers))}"
+
+    def __repr__(self) -> str:
+        return f"<GeneratedPuzzle {self}: {self.solution or 'impossible'}>"
 
 
 @dataclass(frozen=True)
@@ -108,7 +119,8 @@ def _kept(
     if not pairs:
         return []
     hands, targets = zip(*pairs, strict=True)
-    rules: Any = vars(stream.rules)
+    shared = stream.rules.keywords
+    rules = dict(shared)
     wanted, kept = stream.filter, []
     for (hand, target), found in zip(
         pairs, appraise(hands, targets, stream.rules, run), strict=True
@@ -122,10 +134,6 @@ def _kept(
                 continue
         if found.solution and not (verdict := check(found.solution, hand, target, **rules)):
             raise AssertionError(f"The solution {found.solution} of {hand} fails: {verdict}")
-        kept.append(_puzzle(stream, hand, target, found))
+        facts = found.solution, found.difficulty, found.trees, needs_of(found)
+        kept.append(GeneratedPuzzle(hand, target, *facts, stream.split, shared))
     return kept
-
-
-def _puzzle(stream: Stream, hand: Hand, target: int, found: Appraisal) -> GeneratedPuzzle:
-    facts = found.solution, found.difficulty, found.trees, needs_of(found)
-    return GeneratedPuzzle(hand, target, *facts, stream.split, stream.rules)

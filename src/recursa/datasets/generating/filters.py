@@ -8,7 +8,7 @@ from numbers import Real
 from typing import TypedDict, get_args
 
 from recursa.core.errors import InputError, one_of
-from recursa.core.integers import as_integer
+from recursa.core.integers import as_integer, shorten
 from recursa.expr.appraisal import Appraisal
 from recursa.expr.appraisal.result import FRACTION, NEEDS
 from recursa.expr.rules import Rules
@@ -84,7 +84,9 @@ def _span(name: str, low: float | None, high: float | None) -> tuple[float, floa
 
 
 def _read_needs(needs: str | Iterable[str], rules: Rules) -> frozenset[str]:
-    typed = normalize(needs if isinstance(needs, str) else " ".join(needs)).lower()
+    if not isinstance(needs, Iterable):
+        raise InputError(f'--needs must be text such as "/,fraction", not {shorten(repr(needs))}.')
+    typed = normalize(needs if isinstance(needs, str) else " ".join(map(str, needs))).lower()
     words = re.findall(r"[a-z]+|[^\s,]", typed.replace("**", "^"))
     chosen = [one_of("need", "*" if word == "x" else word, NEEDS) for word in words]
     possible = {*rules.ops, *rules.active_unary}

@@ -1,14 +1,12 @@
 """The columns of a file of puzzles: ours, and those that training tools expect."""
 
-from collections.abc import Callable
-from functools import lru_cache
+from collections.abc import Callable, Mapping
 from typing import Any, Literal, NamedTuple
 
 from recursa.core.errors import one_of
 from recursa.datasets.generating.batches import GeneratedPuzzle
 from recursa.datasets.generating.wording import instructions
 from recursa.expr import appraisal
-from recursa.expr.rules import Rules
 from recursa.formats.writing import Columns, Record
 
 LayoutName = Literal["recursa", "tinyzero", "verl", "reasoning-gym"]
@@ -17,28 +15,14 @@ FORMAT_VERSION = 1
 """Rises when a column of our layout goes, or changes its meaning."""
 
 _TASK = "countdown"  # The name by which TinyZero and reasoning-gym choose their scorer.
-_ALWAYS_STATED = ("order", "use", "values", "ops")
+
+Rules = Mapping[str, Any]
 
 
 class Layout(NamedTuple):
     columns: Callable[[Rules], Columns]
     record: Callable[[GeneratedPuzzle, int], Record]
     """From a puzzle and its index in the file."""
-
-
-@lru_cache(maxsize=16)
-def _rule_options(rules: Rules) -> dict[str, Any]:
-    """Keyword arguments for `expr.check`: the main rules, and any others not at their default."""
-    default = vars(Rules())
-    return {
-        name: ",".join(value) if name == "unary" else value
-        for name, value in vars(rules).items()
-        if name in _ALWAYS_STATED or value != default[name]
-    }
-
-
-def _rule_columns(rules: Rules) -> Columns:
-    return {name: type(value) for name, value in _rule_options(rules).items()}
 
 
 def _question(puzzle: GeneratedPuzzle) -> str:
@@ -55,15 +39,15 @@ def _own_columns(rules: Rules) -> Columns:
         "trees": int,
         "needs": [str],
         "split": str,
-        "rules": _rule_columns(rules),
+        "rules": {name: type(value) for name, value in rules.items()},
         "format_version": int,
         "difficulty_version": int,
     }
 
 
 def _own_record(puzzle: GeneratedPuzzle, index: int) -> Record:
-    return puzzle._asdict() | {
-        "rules": _rule_options(puzzle.rules),
+    return vars(puzzle) | {
+        "rules": dict(puzzle.rules),
         "format_version": FORMAT_VERSION,
         "difficulty_version": appraisal.VERSION,
     }

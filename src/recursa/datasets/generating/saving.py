@@ -4,14 +4,16 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
 from recursa.core.errors import InputError, LimitError
+from recursa.core.integers import shorten
 from recursa.datasets.generating.batches import GeneratedPuzzle
-from recursa.datasets.generating.layouts import Layout, LayoutName, find_layout
+from recursa.datasets.generating.layouts import Layout, LayoutName, Rules, find_layout
 from recursa.datasets.generating.worksheet import MOST_PUZZLES, worksheet
-from recursa.expr.rules import Rules
+from recursa.expr.rules import as_switch
 from recursa.formats.atomic import PathLike, atomic_file
 from recursa.formats.spreadsheet import expression_cell
 from recursa.formats.writing import ENDINGS, writer_for
@@ -29,27 +31,22 @@ def save(
     title: str = "Number puzzles",
     overwrite: bool = False,
 ) -> dict[str, int]:
-    """Write the puzzles of one `generate`, and return how many went to each file.
+    """Write puzzles that have the same rules, and return how many went to each file.
 
     The ending of a name chooses JSONL, CSV, Parquet or an HTML worksheet, which bears the `title`.
     A test split goes to `test_path`, by default `name.test.jsonl` beside `name.jsonl`.
     """
     shape = find_layout(layout)
-    for name in (path, test_path or path):
-        if _ending(name) not in (*ENDINGS, *_PAGES):
-            raise InputError(f"The name of {name} must end in .jsonl, .csv, .parquet or .html.")
-        if _ending(name) in _PAGES and layout != "recursa":
-            raise InputError(f"A worksheet has no columns, so it cannot take --layout {layout}.")
-    test_path = test_path or Path(path).with_suffix(f".test{Path(path).suffix}")
-    if os.path.realpath(path) == os.path.realpath(test_path):
-        raise InputError(f"Both splits would go to {path}. Give --test-output another name.")
-    names = {"train": os.fspath(path), "test": os.fspath(test_path)}
+    names = _file_names(path, test_path, layout)
+    overwrite = as_switch(overwrite, "overwrite")
+    if not isinstance(title, str):
+        raise InputError(f"The title must be text, not {shorten(repr(title))}.")
     written = Counter[str]()
     # Every writer closes before any file is renamed, so that no split appears without the other.
     with ExitStack() as drafts, ExitStack() as writers:
         train_draft = drafts.enter_context(atomic_file(path, overwrite=overwrite))
         adders: dict[str, _Add] = {}
-        for puzzle in puzzles:
+        for puzzle in _alike(puzzles):
             name = names[puzzle.split]
             if name not in adders:
                 draft = train_draft
@@ -67,6 +64,32 @@ def save(
     return dict(written)
 
 
+def _file_names(path: PathLike, test_path: PathLike | None, layout: str) -> dict[str, str]:
+    for name in (path, test_path or path):
+        if not isinstance(name, str | os.PathLike):
+            raise InputError(f"A file's name must be text or a path, not {shorten(repr(name))}.")
+        if _ending(name) not in (*ENDINGS, *_PAGES):
+            raise InputError(f"The name of {name} must end in .jsonl, .csv, .parquet or .html.")
+        if _ending(name) in _PAGES and layout != "recursa":
+            raise InputError(f"A worksheet has no columns, so it cannot take --layout {layout}.")
+    test_path = test_path or Path(path).with_suffix(f".test{Path(path).suffix}")
+    if os.path.realpath(path) == os.path.realpath(test_path):
+        raise InputError(f"Both splits would go to {path}. Give --test-output another name.")
+    return {"train": os.fspath(path), "test": os.fspath(test_path)}
+
+
+def _alike(puzzles: Iterable[GeneratedPuzzle]) -> Iterator[GeneratedPuzzle]:
+    """Checked as they come. A file's columns and instructions suit one set of rules."""
+    rules = None
+    for puzzle in puzzles if isinstance(puzzles, Iterable) else [puzzles]:
+        if not isinstance(puzzle, GeneratedPuzzle):
+            raise InputError(f"Give puzzles that `generate` made, not {shorten(repr(puzzle))}.")
+        if rules is not None and puzzle.rules is not rules and puzzle.rules != rules:
+            raise InputError(f"The rules change at the puzzle {puzzle}. Save each set by itself.")
+        rules = puzzle.rules
+        yield puzzle
+
+
 def _ending(name: PathLike) -> str:
     return Path(name).suffix.lower()
 
@@ -78,7 +101,7 @@ def _records(draft: Path, name: str, layout: Layout, rules: Rules) -> Iterator[_
 
     def add(puzzle: GeneratedPuzzle) -> None:
         if is_csv and puzzle.solution:
-            puzzle = puzzle._replace(solution=expression_cell(puzzle.solution))
+            puzzle = replace(puzzle, solution=expression_cell(puzzle.solution))
         write(record(puzzle, next(indices)))
 
     with writer_for(name)(draft, columns(rules)) as write:

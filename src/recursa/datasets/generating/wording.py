@@ -1,8 +1,10 @@
 """Rules in sentences, for a prompt or a worksheet."""
 
+from collections.abc import Mapping
 from functools import lru_cache
+from typing import Any
 
-from recursa.expr.rules import Rules
+from recursa.expr.rules import read_rules
 
 _VALUES = {
     "rational": "Steps may give fractions and negative numbers.",
@@ -13,8 +15,9 @@ _UNARY = {"neg": "negation", "sqrt": "square roots (sqrt)", "fact": "factorials 
 
 
 @lru_cache(maxsize=16)
-def instructions(rules: Rules) -> str:
+def instructions(keywords: Mapping[str, Any]) -> str:
     """Whatever `expr.check` would hold an answer to."""
+    rules = read_rules(keywords)
     how_often = "exactly once" if rules.use == "all" else "at most once"
     order = "in any order" if rules.order == "any" else "in the order given"
     brackets = "with brackets where you like" if rules.brackets else "but no brackets"

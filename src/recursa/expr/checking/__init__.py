@@ -1,6 +1,7 @@
 """The checker: reply -> answer -> postfix -> verdict. No text is ever run as code."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, Unpack
 
@@ -13,6 +14,7 @@ from recursa.expr.checking.steps import Position, StepJudge
 from recursa.expr.checking.verdict import FaultError, Verdict
 from recursa.expr.puzzle import Options, PuzzleLike, prepare
 from recursa.expr.reading import MOST_NUMBERS, Number, read_number
+from recursa.expr.rules import as_switch
 from recursa.expr.trees import Tree
 
 __all__ = ["Verdict", "check"]
@@ -36,8 +38,9 @@ def check(
     >>> print(check("4*6+1/2", [1, 2, 4, 6], 24))
     wrong_value: The answer makes 49/2, not 24: it is off by 1/2.
     """
-    if not hint and (hand := _plain_hand(puzzle, target, options)):
+    if hint is False and (hand := _plain_hand(puzzle, target, options)):
         return _judge(answer, *hand, as_steps=False)[0]
+    hint = as_switch(hint, "hint")
     problem, run = prepare(puzzle, target, options)
     verdict, position = _judge(
         answer, Referee(problem), problem.numbers, problem.need_target(), hint
@@ -45,7 +48,7 @@ def check(
     if verdict or not hint:
         return verdict
     step = next_step(problem, position, run)
-    return verdict._replace(solvable=step is not None, hint=step or None)
+    return replace(verdict, solvable=step is not None, hint=step or None)
 
 
 def _judge(

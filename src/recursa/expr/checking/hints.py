@@ -66,5 +66,4 @@ def _layouts(
 
 
 def _as_leaf(result: Result) -> Tree:
-    """Its text is not all digits, so that it is never joined to another."""
-    return Tree("", result.value, text=printing.operand_text(result.value) + " ")
+    return Tree("", result.value)

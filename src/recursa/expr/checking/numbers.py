@@ -4,7 +4,6 @@ Mostly that is plain. But with `--concat` 12 may be the given 12 or 1 and 2 join
 9/8 is given, the same text may also be an operation. The answer gets the reading that suits it.
 """
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import combinations, islice
@@ -33,23 +32,28 @@ def readings(items: list[Item], known: Counter[Value]) -> Iterator[list[Item]]:
     for chosen in (*greedy, *islice(fitting, _MOST_READINGS if sites else 0)):
         reading = list(items)
         for start, stop, value in reversed(chosen):
-            reading[start:stop] = [Tree("", value)]
+            reading[start:stop] = [Tree("", value), *["*"] * ("*" in items[start:stop])]
         yield reading
 
 
 _Site = tuple[int, int, Value]
+# In postfix, with n for a literal. 4 * 2/3 comes as 4 2 * 3 /, and has the value of 4 * (2/3).
+_SPELLINGS = [
+    spelling.split()
+    for spelling in ("n neg * n /", "n neg n /", "n n / neg", "n * n /", "n n /", "n neg")
+]
 
 
 def _sites(items: list[Item], start: int) -> Iterator[_Site]:
     """The stretches from `start` that spell -a/b, -(a/b), a/b or -a, longest first."""
-    window = items[start : start + 4]
+    window = items[start : start + len(_SPELLINGS[0])]
     values = [item.value for item in window if isinstance(item, Tree)]
-    shape = " ".join("n" if isinstance(item, Tree) else item for item in window)
-    for pattern, length in (("n neg n /", 4), ("n n / neg", 4), ("n n /", 3), ("n neg", 2)):
-        if re.match(pattern + "( |$)", shape):
-            value = values[0] if length == 2 else divide(values[0], values[1])
-            if value and (value[1] > 1 or (length == 2 and value[0])):
-                yield start, start + length, negate(value) if "neg" in pattern else value
+    shape = ["n" if isinstance(item, Tree) else item for item in window]
+    for spelling in _SPELLINGS:
+        if shape[: len(spelling)] == spelling:
+            value = divide(values[0], values[1]) if "/" in spelling else values[0]
+            if value and (value[1] > 1 or ("/" not in spelling and value[0])):
+                yield start, start + len(spelling), negate(value) if "neg" in spelling else value
 
 
 def _compatible(sites: Sequence[_Site], known: Counter[Value]) -> list[_Site]:

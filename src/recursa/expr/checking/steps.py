@@ -6,6 +6,7 @@ was kept, so the choices are tried in turn, results first.
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from itertools import islice
 from typing import NamedTuple
@@ -62,7 +63,7 @@ class StepJudge:
             summary = self._read(equations[-1])
             if isinstance(summary, _Step) and summary.claim == self._target:
                 verdict = self._referee.judge(summary.items, self._numbers, self._target) or verdict
-        return verdict._replace(left=tuple(Fraction(*x) for x in self.at_hand(position))), position
+        return replace(verdict, left=tuple(Fraction(*x) for x in self.at_hand(position))), position
 
     def at_hand(self, position: Position) -> list[Value]:
         given = unused(position.spent, self._numbers, self._referee.rules)
@@ -118,7 +119,7 @@ class StepJudge:
         *others, last = position.results
         verdict = self._referee.judge_reading(last.items, self._numbers, self._target)
         if verdict.reason == "unused_numbers" and others:
-            return verdict._replace(message="The steps leave more than one number.")
+            return replace(verdict, message="The steps leave more than one number.")
         return verdict
 
 

@@ -1,7 +1,8 @@
 """What the checker says of an answer."""
 
+from dataclasses import dataclass
 from fractions import Fraction
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, get_args
 
 Reason = Literal[
     "ok",
@@ -28,7 +29,10 @@ class FaultError(Exception):
         self.fault: Fault = reason, message
 
 
-class Verdict(NamedTuple):
+@dataclass(frozen=True, repr=False)
+class Verdict:
+    """True if the answer is right."""
+
     reason: Reason
     message: str
     """A sentence that names the offending number or operator."""
@@ -52,3 +56,6 @@ class Verdict(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.reason}: {self.message}"
+
+    def __repr__(self) -> str:
+        return f"<Verdict {self}>"

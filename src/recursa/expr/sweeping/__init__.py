@@ -7,19 +7,18 @@ where it is fixed. A *pair* is a hand and a target, and is solvable if the hand 
 any rules, and searches each hand by itself.
 """
 
-from collections.abc import Iterable
-from typing import Any, Unpack
+from typing import Unpack
 
 from recursa.core.frozen import FrozenMap
-from recursa.core.run import Run, RunOptions
-from recursa.expr.games import Game, find_game
-from recursa.expr.puzzle import make_rules
-from recursa.expr.reading import read_targets
+from recursa.core.run import RunOptions
+from recursa.expr.games import GameLike, find_game
+from recursa.expr.puzzle import make_rules, start_run
 from recursa.expr.rules import RuleOptions
 from recursa.expr.sweeping import separate
 from recursa.expr.sweeping.dealing import Deck
 from recursa.expr.sweeping.result import Sweep
 from recursa.expr.sweeping.survey import Survey
+from recursa.expr.targets import Integers, read_targets
 
 __all__ = ["Sweep", "SweepOptions", "sweep"]
 
@@ -32,8 +31,8 @@ class SweepOptions(RuleOptions, RunOptions, total=False):
 
 
 def sweep(
-    game: str | int | Game,
-    targets: str | range | Iterable[int] | None = None,
+    game: GameLike,
+    targets: Integers | None = None,
     **options: Unpack[SweepOptions],
 ) -> Sweep:
     """How many `targets` (by default the game's) each hand of `game` makes, and the reverse.
@@ -41,11 +40,10 @@ def sweep(
     >>> sweep("four-fours", "0..10", ops="+-*/", concat=False, decimals=False, unary="none").value
     10
     """
-    rest: Any = dict(options)
-    run = Run(**{name: rest.pop(name) for name in RunOptions.__annotations__ if name in rest})
-    game = game if isinstance(game, Game) else find_game(game)
+    run, rest = start_run(options)
+    game = find_game(game)
     rules = make_rules(game, rest)
-    deck = Deck.of(game, ordered=rules.order == "fixed")
+    deck = Deck(game.deck, game.size, ordered=rules.order == "fixed")
     survey = Survey(deck, rules, read_targets(game.targets if targets is None else targets))
 
     memory = deck.hands * _BYTES_PER_HAND + len(survey.targets) * _BYTES_PER_TARGET
@@ -58,7 +56,7 @@ def sweep(
         tally = separate.tally(survey, run)
     return Sweep(
         game,
-        rules,
+        rules.keywords,
         FrozenMap(zip(tally.hands, tally.by_hand, strict=True)),
         FrozenMap(zip(survey.targets, tally.by_target, strict=True)),
         survey.puzzle(deck.sample).bounds,

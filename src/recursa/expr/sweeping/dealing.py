@@ -4,11 +4,6 @@ import math
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
-
-from recursa.core.errors import InputError
-from recursa.core.integers import as_integer
-from recursa.expr.games import Game
 
 Hand = tuple[int, ...]
 
@@ -19,14 +14,6 @@ class Deck:
     hand_size: int
     ordered: bool
     """Hands are sequences. Otherwise they are multisets, and are written in ascending order."""
-
-    @classmethod
-    def of(cls, game: Game, *, ordered: bool) -> Self:
-        cards = tuple(as_integer(card, "Each card") for card in game.deck)
-        size = as_integer(game.hand_size, "The size of a hand", minimum=1)
-        if size > len(cards):
-            raise InputError(f"A deck of {len(cards)} cards cannot deal a hand of {size}.")
-        return cls(cards, size, ordered)
 
     @property
     def is_one_hand(self) -> bool:

@@ -1,13 +1,16 @@
 """The figures of a finished sweep."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
-from recursa.core.integers import to_text
+from recursa.core.integers import shorten
+from recursa.expr import notebook
 from recursa.expr.games import Game
-from recursa.expr.rules import Rules
 from recursa.expr.sweeping.dealing import Hand, count_orders
+from recursa.expr.targets import read_integers
+from recursa.expr.wording import flag
 
 
 @dataclass(frozen=True, repr=False)
@@ -15,7 +18,8 @@ class Sweep:
     """How many targets each hand makes, and how many hands make each target."""
 
     game: Game
-    rules: Rules
+    rules: Mapping[str, Any]
+    """The rules that held, as keyword arguments for `solve` or `check`."""
     by_hand: Mapping[Hand, int]
     """For each hand, in lexicographic order, how many targets it makes."""
     by_target: Mapping[int, int]
@@ -25,6 +29,7 @@ class Sweep:
 
     @property
     def hands(self) -> int:
+        """How many hands the deck deals."""
         return len(self.by_hand)
 
     @property
@@ -57,21 +62,38 @@ class Sweep:
         """The target that the most hands make; the smallest, if several do."""
         return max(self.by_target, key=self.by_target.__getitem__)
 
-    def arrangements(self, hand: Hand) -> int:
+    def arrangements(self, hand: Iterable[int]) -> int:
         """How many sequences of cards a hand stands for: one, if their order is fixed."""
-        return 1 if self.rules.order == "fixed" else count_orders(hand)
+        return self._orders(tuple(read_integers(hand, "The hand")))
 
     @cached_property
     def sequences(self) -> int:
         """`hands`, with each counted once for each of its arrangements."""
-        return sum(map(self.arrangements, self.by_hand))
+        return sum(map(self._orders, self.by_hand))
 
     @cached_property
     def sequence_value(self) -> int:
         """`value`, with each hand counted once for each of its arrangements."""
-        return sum(made * self.arrangements(hand) for hand, made in self.by_hand.items())
+        return sum(made * self._orders(hand) for hand, made in self.by_hand.items())
 
     def __str__(self) -> str:
+        rows = self._figures()
+        width = max(map(len, rows))
+        return "\n".join(f"{label:{width}}  {figure}" for label, figure in rows.items())
+
+    def __repr__(self) -> str:
+        return f"<{self._title()}: {self.value:,} of {self.pairs:,} pairs solvable>"
+
+    def _repr_html_(self) -> str:
+        return notebook.html_table(self._title(), self._figures())
+
+    def _orders(self, hand: Hand) -> int:
+        return 1 if self.rules["order"] == "fixed" else count_orders(hand)
+
+    def _title(self) -> str:
+        return f"Sweep of {shorten(self.game.name)}"
+
+    def _figures(self) -> dict[str, str]:
         targets = len(self.by_target)
         rows = {
             "Hands": f"{self.hands:,}",
@@ -86,23 +108,17 @@ class Sweep:
             rows["Hardest target"] = self._describe(self.hardest_target)
             rows["Easiest target"] = self._describe(self.easiest_target)
         if self.bounds and self.value < self.pairs:
-            rows["Searched within"] = " ".join(
-                f"--{name.replace('_', '-')} {to_text(most)}" for name, most in self.bounds.items()
-            )
-        width = max(map(len, rows))
-        return "\n".join(f"{label:{width}}  {figure}" for label, figure in rows.items())
-
-    def __repr__(self) -> str:
-        return f"<Sweep of {self.game.name}: {self.value:,} of {self.pairs:,} pairs solvable>"
+            rows["Searched within"] = " ".join(flag(*bound) for bound in self.bounds.items())
+        return rows
 
     def _describe_targets(self) -> str:
-        first, last = to_text(min(self.by_target)), to_text(max(self.by_target))
+        first, last = min(self.by_target), max(self.by_target)
         if first == last:
             return f"{first} only"
         return f"{len(self.by_target):,}, from {first} to {last}"
 
     def _describe(self, target: int) -> str:
-        return f"{to_text(target)}, made by {self.by_target[target]:,} of the hands"
+        return f"{target}, made by {self.by_target[target]:,} of the hands"
 
 
 def _share(part: int, whole: int) -> str:
