@@ -9,7 +9,7 @@ def lanczos():
     ours = best(
         lambda: Walk(1000).survival((1, 1), moves=10**6, exact=False, backend="compiled"), repeat=2
     )
-    assert ours.result.value.text(8) == "1.6528325e-15"
+    assert format(ours.result.value, ".8g") == "1.6528325e-15"
     yield Row(
         "Survival, n=1000, k=1e6, 8 digits",
         ours.seconds,

@@ -68,6 +68,9 @@ class Game:
             chances = moved
         return sum(chances.values(), Fraction(0))
 
+    def rules(self):
+        return self.walk()._rules
+
     def walk(self):
         return Walk(
             Board.where(self.shape, lambda *cell: self.has(cell)),
@@ -87,7 +90,7 @@ def games(draw, plain=False):
     shape = draw(st.tuples(*[sides] * axes) | sides.map(lambda side: (side,) * axes))
     names = ["king", "wazir", *["knight", "ferz"] * (axes > 1), *["rook", "queen"] * (not plain)]
     if draw(st.booleans()):
-        piece = Piece.named(draw(st.sampled_from(names)), axes)
+        piece = Piece.named(draw(st.sampled_from(names)), axes=axes)
         steps, slides = dict.fromkeys(piece.steps, 1), piece.slides
     else:
         step = st.tuples(*[st.integers(-2, 2)] * axes)

@@ -7,8 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from recursa.walk import Answer, Approximation, Walk
+from recursa.walk.model.places import Places
 from recursa.walk.results.answer import nearest_percent
-from recursa.walk.results.cellmap import ArrayMap, CellMap
+from recursa.walk.results.approximation import complement
+from recursa.walk.results.arraymap import ArrayMap
+from recursa.walk.results.cellmap import CellMap
 
 
 @pytest.mark.parametrize(
@@ -48,14 +51,15 @@ def test_a_huge_fraction_prints_whole_but_not_in_its_repr():
 
 def test_an_exponent_beyond_doubles():
     tiny = Approximation(Decimal("1.5"), -(10**30), 1e-9)
-    assert (float(tiny), nearest_percent(tiny), float(tiny.complement())) == (0, 0, 1)
+    assert (float(tiny), nearest_percent(tiny), float(complement(tiny))) == (0, 0, 1)
 
 
 @pytest.mark.parametrize("error", [1e-14, 1e-7, 1e-2])
 def test_an_array_is_written_in_bulk_as_its_cells_are_one_by_one(error):
     mantissas = np.array([[0, np.inf, np.nan, 1], [0.3, 1 / 3, 100, 12345.678], [0.7] * 4])
     exponents = np.array([[0] * 4, [0] * 4, [-5000, -14, 40, 5000]])
-    cells = ArrayMap((range(3), range(4)), mantissas, exponents, error, bound=True)
+    board = Places((range(3), range(4)))
+    cells = ArrayMap(board, board.box, mantissas, exponents, error, bound=True)
     assert cells.nested() == CellMap.nested(cells)
 
 

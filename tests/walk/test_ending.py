@@ -17,6 +17,7 @@ from recursa.walk import Approximation, Board, Walk, planning
 from recursa.walk.endings import lifting, solvers
 from recursa.walk.model import matrix
 from recursa.walk.model.symmetry import symmetries
+from recursa.walk.results.approximation import interval
 from tests.walk.oracle import games
 
 small_games = games().filter(lambda game: len(game.starts()) <= 20)
@@ -67,7 +68,7 @@ def mean(values, starts):
 
 def agrees(found, truth):
     if isinstance(found, Approximation):
-        low, high = (end * Fraction(10) ** found.exponent for end in found.interval())
+        low, high = (end * Fraction(10) ** found.exponent for end in interval(found))
         return low <= truth <= high and found.error < 1e-7
     return found == truth
 
@@ -98,8 +99,8 @@ def by_each_method(question, *arguments, **options):
 @settings(max_examples=40)
 @given(games())
 def test_the_matrix_holds_the_rules(game):
-    walk = game.walk()
-    built = matrix.build(walk, symmetries(walk), Run())
+    rules = game.rules()
+    built = matrix.build(rules, symmetries(rules), Run())
     chances = built.chances().toarray()
     for cell in game.starts():
         row = np.zeros(len(chances))
@@ -196,7 +197,7 @@ def test_the_lifetime_on_a_board_of_50_by_every_kind_of_number():
 @pytest.mark.slow
 def test_the_lifetime_on_a_board_of_1000():
     answer = Walk(1000).lifetime((1, 1), exact=False)
-    assert (answer.method, answer.value.text(12)) == ("multigrid", "14.8370964019")
+    assert (answer.method, format(answer.value, ".12g")) == ("multigrid", "14.8370964019")
 
 
 @pytest.mark.parametrize("piece", ["knight", "ferz"])
@@ -205,7 +206,7 @@ def test_multigrid_agrees_with_factors_on_a_board_with_holes(piece):
     walk = Walk(Board.from_mask(mask), piece)
     question = solvers._Question(
         lambda solver: solver.grid(solver.collected(solver.vector(solver.sizes), solver.sizes > 0)),
-        *(walk, None, symmetries(walk), None, Run()),
+        *(walk._rules, None, symmetries(walk._rules), None, Run()),
     )
     grids = (question._doubles(method).to_numpy() for method in ("multigrid", "factors"))
     np.testing.assert_allclose(*grids, rtol=1e-12)
@@ -302,7 +303,7 @@ def test_weights_beyond_the_range_of_doubles():
     returning = onward * (1 - onward)
     assert walk.lifetime(0).value == (1 + onward) / (1 - returning)
     assert walk.hitting(0, to=1).probability == onward
-    assert walk.exits(0, exact=False).by_move[1].text(3) == "1.00e-400"
+    assert format(walk.exits(0, exact=False).by_move[1], ".3g") == "1.00e-400"
 
 
 @pytest.mark.parametrize("exact", [True, False])

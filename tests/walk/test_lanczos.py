@@ -11,15 +11,16 @@ from hypothesis import given, settings
 from recursa.core.run import Run
 from recursa.walk import Board, Walk
 from recursa.walk.moves import lanczos
+from recursa.walk.results.approximation import interval
 from tests.walk.oracle import questions
 
 
 def answers(walk, start, moves):
-    return [plan.solve() for plan in lanczos.plans(walk, start, moves, Run())]
+    return [plan.solve() for plan in lanczos.plans(walk._rules, start, moves, Run())]
 
 
 def holds(number, truth):
-    low, high = (end * Fraction(10) ** number.exponent for end in number.interval())
+    low, high = (end * Fraction(10) ** number.exponent for end in interval(number))
     return low <= truth <= high
 
 
@@ -79,4 +80,4 @@ def test_a_chance_to_fall_that_would_cancel_is_declined():
 def test_a_million_moves_on_a_million_cells():
     answer = Walk(1000).survival((1, 1), moves=10**6, exact=False, backend="compiled")
     assert answer.method == "lanczos"
-    assert Decimal(answer.value.text(8)) == Decimal("1.6528325e-15")
+    assert Decimal(format(answer.value, ".8g")) == Decimal("1.6528325e-15")

@@ -49,10 +49,10 @@ def test_every_method_counts_as_the_oracle_does(journey, moves, mod, compiled):
     walk, terms = game.walk(), expected(starts)
     cells = {cell: expected([cell])[-1] for cell in starts} if start is None else None
     asked = {"moves": moves, "to": to, "mod": mod, "backend": backend}
-    assert list(walk.counts(start, **asked).terms) == terms
+    assert list(walk.counts(start, **asked).value) == terms
     answer = walk.count(start, **asked)
     assert (answer.value, answer.cells) == (terms[-1], cells)
-    question = _Question(Paths(walk, start, to, moves, Run(backend=backend)), mod)
+    question = _Question(Paths(walk._rules, start, to, moves, Run(backend=backend)), mod)
     assert question.by_stepping() == question.by_recurrence() == (terms[-1], cells)
 
 
@@ -60,7 +60,7 @@ def test_every_method_counts_as_the_oracle_does(journey, moves, mod, compiled):
 @given(journeys(), st.sampled_from(MODULI))
 def test_leaping_agrees_with_stepping_past_the_order_of_the_recurrence(journey, mod):
     game, start, _, to = journey
-    question = _Question(Paths(game.walk(), start, to, 121, Run(backend="python")), mod)
+    question = _Question(Paths(game.rules(), start, to, 121, Run(backend="python")), mod)
     assert question.by_recurrence() == question.by_stepping()
 
 
@@ -91,10 +91,10 @@ def test_paths_of_1e18_moves(side, paths):
 
 
 def test_oeis_a025599_and_a377018():
-    terms = Walk(8).counts("a1", moves=22).terms
+    terms = Walk(8).counts("a1", moves=22).value
     assert (terms[:6], terms[22]) == ((1, 2, 12, 64, 404, 2352), 41502080416224764)
     found = Walk(8).recurrence("a1")
-    assert (found.order, found.growth.text(15)) == (8, "6.01066058303935")
+    assert (found.order, format(found.growth, ".15g")) == (8, "6.01066058303935")
 
 
 def test_the_phone_keypad():
@@ -104,12 +104,12 @@ def test_the_phone_keypad():
 
 
 def test_oeis_a254129_closed_walks_on_the_infinite_board():
-    assert Walk("inf").counts((0, 0), to=(0, 0), moves=6).terms == (1, 0, 8, 0, 168, 0, 5840)
+    assert Walk("inf").counts((0, 0), to=(0, 0), moves=6).value == (1, 0, 8, 0, 168, 0, 5840)
 
 
 def test_oeis_a135404_gessel_walks():
     gessel = Walk("quadrant", steps="1,0 -1,0 1,1 -1,-1")
-    assert gessel.counts((0, 0), to=(0, 0), moves=10).terms[2::2] == (2, 11, 85, 782, 8004)
+    assert gessel.counts((0, 0), to=(0, 0), moves=10).value[2::2] == (2, 11, 85, 782, 8004)
 
 
 def test_a_half_line_counts_catalan_numbers():

@@ -64,7 +64,7 @@ def results(plans):
 def test_every_method_finds_the_distribution(question):
     game, start, moves = question
     truths = distribution(game, start, moves)
-    course = Course(game.walk(), start, moves, Run(), apart=start)
+    course = Course(game.rules(), start, moves, Run(), apart=start)
     for chart in results(charts.forwards(course)):
         assert_maps(chart.cells, truths)
         assert_is(chart.overall, sum(truths.values()))
@@ -75,7 +75,7 @@ def test_every_method_finds_the_distribution(question):
 def test_every_method_finds_the_chance_from_each_cell(question):
     game, to, moves = question
     truths = from_each(game, game.starts() if to is None else [to], moves)
-    course = Course(game.walk(), None, moves, Run(), apart=to)
+    course = Course(game.rules(), None, moves, Run(), apart=to)
     for chart in results(charts.backwards(course)):
         assert_maps(chart.cells, truths)
         assert_is(chart.overall, sum(truths.values()) / len(truths))
@@ -89,7 +89,7 @@ def test_every_method_finds_the_chance_of_one_cell(question, data):
     to, truth = data.draw(st.sampled_from(sorted(distribution(game, start, moves).items())))
     assert walk.position(start, to=to, moves=moves).value == truth
     if to not in game.traps:
-        for chance in results(_plans(Course(walk, start, moves, Run(), apart=to), to)):
+        for chance in results(_plans(Course(walk._rules, start, moves, Run(), apart=to), to)):
             assert_is(chance, truth)
 
 
@@ -104,7 +104,7 @@ def test_every_method_finds_the_chance_of_one_cell(question, data):
 )
 def test_a_folded_board_has_no_seam_at_its_mirrors_or_bands(monkeypatch, game):
     monkeypatch.setattr(stencil, "_band", lambda grid: 13 * grid.margin)
-    course = Course(game.walk(), None, 9, Run())
+    course = Course(game.rules(), None, 9, Run())
     assert charts._mirrors(course)
     (plan,) = charts.layer_plans(course, None, backwards=True)
     assert_maps(plan.solve().cells, from_each(game, set(game.starts()), 9))
@@ -113,7 +113,7 @@ def test_a_folded_board_has_no_seam_at_its_mirrors_or_bands(monkeypatch, game):
 @pytest.mark.parametrize("start", [(3,), None])
 def test_cells_far_below_the_range_of_doubles_keep_their_digits(start):
     game = Game((40,), {(1,): 10**100, (-1,): 1, (0,): 7})
-    (plan,) = charts.layer_plans(Course(game.walk(), start, 25, Run(), apart=start), start)
+    (plan,) = charts.layer_plans(Course(game.rules(), start, 25, Run(), apart=start), start)
     truths, cells = distribution(game, start, 25), plan.solve().cells
     assert min(filter(None, truths.values())) * 10**700 < max(truths.values())
     assert_maps(cells, truths)
@@ -133,9 +133,9 @@ def test_the_window_gives_the_binomial_distribution():
 
 def test_bulk_text_is_the_text_of_each_cell():
     walk = Walk("quadrant", steps="1,0:1000000 0,1 -1,0 0,0", traps=[(2, 2)])
-    (plan,) = charts.layer_plans(Course(walk, (1, 1), 14, Run()), (1, 1))
+    (plan,) = charts.layer_plans(Course(walk._rules, (1, 1), 14, Run()), (1, 1))
     cells = plan.solve().cells
-    assert cells.nested() == cells.nested(lambda number: number_text(number))
+    assert cells.nested() == cells._nested(number_text)
 
 
 @pytest.mark.parametrize(

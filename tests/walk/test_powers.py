@@ -12,15 +12,17 @@ from recursa.walk.counts import polynomials
 from recursa.walk.model import chain
 from recursa.walk.model.symmetry import symmetries
 from recursa.walk.moves import powers
-from recursa.walk.results.answer import MAX_DIGITS, decimal_text, lowest_terms, read_digits
+from recursa.walk.results.answer import decimal_text, lowest_terms, read_digits
+from recursa.walk.results.rounding import MAX_DIGITS
 from tests.walk.oracle import questions
 
 
 def survival(walk, start, moves, digits=None):
     """Each method's way to the chance of being in any state but the fallen one."""
-    group, run = symmetries(walk), Run()
-    size = chain.estimate(walk, start, moves, group)
-    explored = chain.explore(walk, start, moves, group, run)
+    rules, run = walk._rules, Run()
+    group = symmetries(rules)
+    size = chain.estimate(rules, start, moves, group)
+    explored = chain.explore(rules, start, moves, group, run)
     leap = powers.Leap(size, lambda: explored, moves, 3, digits or MAX_DIGITS, run)
     plans = leap.chance_plans(lambda: range(1, len(explored.rows)))
     return {plan.method: plan.solve for plan in plans}

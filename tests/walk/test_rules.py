@@ -15,10 +15,10 @@ KEYPAD = "...\n...\n...\n#.#\n"
 
 
 def test_a_board_is_the_same_however_it_is_given():
-    assert Board.of("8 × 5") == Board.of((8, 5)) == Board.of(np.ones((8, 5), bool))
-    assert Board.of(np.int64(4), axes=3) == Board.of("4x4x4")
+    assert Board("8 × 5") == Board((8, 5)) == Board(np.ones((8, 5), bool))
+    assert Board(np.int64(4), axes=3) == Board("4x4x4")
     mask = [[1, 1, 1]] * 3 + [[0, 1, 0]]
-    assert Board.from_map(KEYPAD) == Board.of(mask) == Board.of(np.array(mask, order="F"))
+    assert Board.from_map(KEYPAD) == Board(mask) == Board(np.array(mask, order="F"))
     assert Board.from_map(KEYPAD) == Board.where((4, 3), lambda row, column: row < 3 or column == 1)
 
 
@@ -30,7 +30,7 @@ def test_a_map_is_read_as_editors_save_it(tmp_path, encoding):
 
 
 def test_chess_names_count_from_the_bottom_left():
-    assert [Board.of(8).cell(name) for name in ("a1", "B1", "h8")] == [(7, 0), (7, 1), (0, 7)]
+    assert [Board(8).cell(name) for name in ("a1", "B1", "h8")] == [(7, 0), (7, 1), (0, 7)]
 
 
 @pytest.mark.parametrize(
@@ -38,7 +38,7 @@ def test_chess_names_count_from_the_bottom_left():
     [("knight", 2, 8), ("knight", 3, 24), ("king", 1, 2), ("king", 3, 26), ("0,2", 2, 4)],
 )
 def test_pieces_have_their_number_of_steps(name, axes, count):
-    assert len(Piece.named(name, axes).steps) == count
+    assert len(Piece.named(name, axes=axes).steps) == count
 
 
 def test_weights_are_exact_and_repeats_add_up():
@@ -71,18 +71,18 @@ def test_a_walk_is_an_immutable_value():
     ],
 )
 def test_symmetry_is_found(walk, order):
-    assert len(symmetries(walk)) == order
+    assert len(symmetries(walk._rules)) == order
 
 
 def test_a_chessboard_has_ten_kinds_of_cell():
-    walk = Walk(8)
-    assert len(explore(walk, (0, 0), None, symmetries(walk), Run()).rows) == 10 + 1
-    assert len(symmetries(walk, fixing=[(1, 1)])) == 2
+    rules = Walk(8)._rules
+    assert len(explore(rules, (0, 0), None, symmetries(rules), Run()).rows) == 10 + 1
+    assert len(symmetries(rules, fixing=[(1, 1)])) == 2
 
 
 @given(games())
 def test_a_symmetry_carries_moves_to_moves(game):
-    for symmetry in symmetries(game.walk()):
+    for symmetry in symmetries(game.rules()):
         for cell in game.starts():
             images = [(symmetry.of_cell(end), chance) for end, chance in game.move(cell)]
             assert sorted(images) == sorted(game.move(symmetry.of_cell(cell)))
@@ -132,4 +132,4 @@ def test_bad_maps(text, message):
 
 def test_a_piece_with_too_many_steps_is_refused():
     with pytest.raises(LimitError, match="steps"):
-        Walk((2,) * 40, "king")
+        Walk((2,) * 20, "king")

@@ -101,7 +101,9 @@ def test_iteration_agrees_with_algebra(question):
     walk = game.walk()
     truth = walk.decay(start, digits=30)
     assume(truth.method == "algebra")
-    found = perron.mode(walk, start, symmetries(walk, [start] if start else []), Run())
+    found = perron.mode(
+        walk._rules, start, symmetries(walk._rules, [start] if start else []), Run()
+    )
     assert holds(found.rate, value_of(truth.value))
     assert found.rate.error < 1e-11
     assert found.cells is not None or len(found.leaders) > 1

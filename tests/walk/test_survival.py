@@ -10,6 +10,7 @@ from recursa.core.run import Run
 from recursa.walk import Board, Piece, Walk
 from recursa.walk.moves import stencil
 from recursa.walk.moves.survival import _Question
+from recursa.walk.results.approximation import interval
 from tests.walk.oracle import Game, questions
 
 KNIGHT = dict.fromkeys(Piece.named("knight").steps, 1)
@@ -17,7 +18,7 @@ KNIGHT = dict.fromkeys(Piece.named("knight").steps, 1)
 
 def assert_holds(approximation, truth, error=1e-11):
     """The truth is within the stated error, and the printed digits are its rounding."""
-    low, high = approximation.interval()
+    low, high = interval(approximation)
     assert low <= truth / Fraction(10) ** approximation.exponent <= high
     assert approximation.error <= error
     printed = Decimal(str(approximation))
@@ -25,7 +26,7 @@ def assert_holds(approximation, truth, error=1e-11):
 
 
 def check_method(method, walk, start, moves, truth):
-    plans = _Question(walk, start, moves, Run()).plans
+    plans = _Question(walk._rules, start, moves, Run()).plans
     fate = next(plan for plan in plans if plan.method == method).solve()
     assert_holds(fate.standing, truth)
     assert_holds(fate.fallen, 1 - truth)
@@ -54,7 +55,7 @@ def test_every_backend_agrees_with_the_oracle(question):
 def test_the_stencil_agrees_with_the_oracle(question):
     game, start, moves = question
     truth = game.survival(start, moves)
-    found = stencil.spread(game.walk(), start, moves, -40, Run())
+    found = stencil.spread(game.rules(), start, moves, -40, Run())
     assert abs(Fraction(found.standing) - truth) <= found.rounding * truth
     assert abs(Fraction(found.fallen) - (1 - truth)) <= found.fallen_rounding * (1 - truth)
 
@@ -84,7 +85,7 @@ def test_bands_join_without_a_seam_for_any_number_of_workers(monkeypatch, steps)
     walk = game.walk()
     check_method("stencil", walk, (65, 2), 40, walk.survival((65, 2), moves=40).value)
     check_method("stencil", walk, None, 5, game.survival(None, 5))
-    one, three = (stencil.spread(walk, (65, 2), 40, -40, Run(workers=n)) for n in (1, 3))
+    one, three = (stencil.spread(walk._rules, (65, 2), 40, -40, Run(workers=n)) for n in (1, 3))
     assert one == three
 
 
@@ -160,7 +161,7 @@ def test_the_chance_to_have_fallen_is_certified_too(start):
 @pytest.mark.slow
 def test_a_million_moves_on_a_large_board():
     answer = Walk(1000).survival((1, 1), moves=10**6, exact=False)
-    assert (answer.method, answer.value.text(8)) == ("lanczos", "1.6528325e-15")
+    assert (answer.method, format(answer.value, ".8g")) == ("lanczos", "1.6528325e-15")
 
 
 def test_the_mean_is_given_alone_where_every_cell_is_past_the_limits():

@@ -28,7 +28,8 @@ from recursa.walk.model.board import Board
 from recursa.walk.model.piece import PIECES, Piece
 from recursa.walk.moves.survival import Survival
 from recursa.walk.questions import Walk
-from recursa.walk.results.answer import Answer, Approximation
+from recursa.walk.results.answer import Answer
+from recursa.walk.results.approximation import Approximation
 from recursa.walk.results.cellmap import CellMap
 from recursa.walk.simulation import Simulation
 

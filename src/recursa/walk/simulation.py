@@ -11,6 +11,7 @@ from recursa.core.run import Run
 from recursa.walk.model.cells import Cell
 from recursa.walk.model.rules import Rules
 from recursa.walk.planning import bounded
+from recursa.walk.results.latex import number_latex
 
 MOST_OPEN_MOVES = 100_000
 """Where no number of moves is given, the walks must end within this many."""
@@ -33,22 +34,27 @@ class Simulation:
     def __float__(self) -> float:
         return self.value
 
-    def texts(self) -> tuple[str, str, str]:
-        """The estimate, rounded where the interval makes further digits noise, and its two ends."""
-        width = self.high - self.low
-        places = max(0, 1 - math.floor(math.log10(width))) if 0 < width < math.inf else 0
-        low, high = (
-            outwards(end * 10**places) / 10**places if math.isfinite(end) else end
-            for outwards, end in ((math.floor, self.low), (math.ceil, self.high))
-        )
-        return f"{self.value:.{places}f}", f"{low:.{places}f}", f"{high:.{places}f}"
-
     def __str__(self) -> str:
-        value, low, high = self.texts()
+        value, low, high = rounded_texts(self)
         return f"{value} ({100 * self.confidence:g}% interval: {low} to {high})"
 
     def __repr__(self) -> str:
         return f"<Simulation of {self.of}: {self}>"
+
+    def _repr_latex_(self) -> str:
+        value, low, high = map(number_latex, rounded_texts(self))
+        return rf"$\approx {value} \quad [{low},\ {high}]_{{{100 * self.confidence:g}\%}}$"
+
+
+def rounded_texts(found: Simulation) -> tuple[str, str, str]:
+    """The estimate, rounded where the interval makes further digits noise, and its two ends."""
+    width = found.high - found.low
+    places = max(0, 1 - math.floor(math.log10(width))) if 0 < width < math.inf else 0
+    low, high = (
+        outwards(end * 10**places) / 10**places if math.isfinite(end) else end
+        for outwards, end in ((math.floor, found.low), (math.ceil, found.high))
+    )
+    return f"{found.value:.{places}f}", f"{low:.{places}f}", f"{high:.{places}f}"
 
 
 def simulate(

@@ -50,7 +50,7 @@ def count(
     if sequence:
         counts = walk.counts(start, moves=moves, to=to, mod=mod, **options)
         if as_json:
-            found = {"value": _texts(counts.terms), "exact": True, "method": counts.method}
+            found = {"value": _texts(counts.value), "exact": True, "method": counts.method}
             print_json(found | _question_fields(walk, start, to) | asked)
         else:
             print_lines([str(counts)])
@@ -91,7 +91,7 @@ def recurrence(
     if as_json:
         print_json(
             {
-                "value": str(found),
+                "value": found.value,
                 "order": found.order,
                 "coefficients": _texts(found.coefficients),
                 "initial": _texts(found.initial),

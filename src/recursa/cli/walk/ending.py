@@ -76,13 +76,16 @@ def hitting(
     options: "RunOptions",
 ) -> None:
     """The expected moves until the piece next lands on a cell."""
+    from recursa.walk import Answer
     from recursa.walk.model.cells import cell_text
     from recursa.walk.results.answer import decimal_text, number_text, read_digits
 
     answer = walk.hitting(start, to=to, exact=exact, digits=read_digits(digits, exact), **options)
     target = {"to": cell_text(walk.board.cell(to))}
     given, chances = answer.given_arrival, answer.probabilities
-    endless, rounded = isinstance(answer.value, float), answer.measured
+    endless = isinstance(answer.value, float)
+    # An infinite value has no error to report, but its probability has.
+    rounded = Answer(answer.probability if endless else answer.value, answer.method)
     if as_json:
         cells = listable(answer, options).cells
         print_json(
@@ -94,7 +97,7 @@ def hitting(
             | (
                 {}
                 if cells is None or chances is None
-                else report.grid_fields(chances, "probability_grid")
+                else report.grid_fields(chances, "probabilities")
             )
             | report.question_fields(walk, start)
             | target

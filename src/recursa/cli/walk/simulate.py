@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 def simulate(walk: "Walk", start: str | None, as_json: bool, options: Any, **how: Any) -> None:
     """Estimate survival or the lifetime from random walks, with a confidence interval."""
     from recursa.walk.model.cells import cell_text
+    from recursa.walk.simulation import rounded_texts
 
     found = walk.simulate(start, **how, **options)
     paths = [[cell_text(cell) if cell else "fall" for cell in path] for path in found.paths]
@@ -40,7 +41,7 @@ def simulate(walk: "Walk", start: str | None, as_json: bool, options: Any, **how
         name: to_text(how[name]) for name in ("moves", "walks", "seed") if how[name] is not None
     }
     if as_json:
-        value, low, high = found.texts()
+        value, low, high = rounded_texts(found)
         estimate = {"value": value, "low": low, "high": high, "confidence": str(found.confidence)}
         about = {"of": found.of, "exact": False, "method": "simulation", "paths": paths}
         print_json(estimate | about | report.question_fields(walk, start) | drawn)

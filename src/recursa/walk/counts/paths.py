@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
@@ -17,35 +17,50 @@ from recursa.walk.model.chain import FALLEN, Chain
 from recursa.walk.model.rules import Rules
 from recursa.walk.model.symmetry import Symmetry, symmetries
 from recursa.walk.planning import QUICK_SECONDS, Plan, bounded
-from recursa.walk.results.answer import Answer
+from recursa.walk.results.answer import Answer, short_text
 from recursa.walk.results.cellmap import CellMap, ListedMap
+from recursa.walk.results.latex import list_latex
+from recursa.walk.results.rounding import MAX_DIGITS
 
 Result = TypeVar("Result")
 _Found = tuple[int, CellMap | None]
 
 _CELL_SECONDS, _CELL_BYTES = 4e-6, 250  # To give a cell of the board its count.
+_SHOWN_TERMS = 10
 
 
 @dataclass(frozen=True, repr=False)
 class Count(Answer[int]):
     """A number of paths. Without a start it is the total, and `cells` has each cell's own."""
 
-    modulus: int | None = None
+    mod: int | None = None
+    """The modulus, if one was given."""
 
     def __int__(self) -> int:
         return self.value
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Counts:
     """The numbers of paths of 0, 1, 2, ... moves. As text it is an OEIS b-file."""
 
-    terms: tuple[int, ...] = field(repr=False)
+    value: tuple[int, ...]
     method: str
-    modulus: int | None = None
+    mod: int | None = None
+    """The modulus, if one was given."""
 
     def __str__(self) -> str:
-        return "\n".join(f"{moves} {to_text(term)}" for moves, term in enumerate(self.terms))
+        return "\n".join(f"{moves} {to_text(term)}" for moves, term in enumerate(self.value))
+
+    def __repr__(self) -> str:
+        return f"<Counts {', '.join(self._first)}{', ...' * (len(self.value) > _SHOWN_TERMS)}>"
+
+    def _repr_latex_(self) -> str:
+        return f"${list_latex(self._first, more=len(self.value) > _SHOWN_TERMS)}$"
+
+    @property
+    def _first(self) -> list[str]:
+        return [short_text(term, MAX_DIGITS) for term in self.value[:_SHOWN_TERMS]]
 
 
 class Paths:
@@ -55,14 +70,7 @@ class Paths:
         self, rules: Rules, start: Cell | None, to: Cell | None, depth: int, run: Run
     ) -> None:
         self.start, self.to, self.depth, self.run = start, to, depth, run
-        self.rules = Rules(  # Without its weights, a piece may have more symmetry.
-            rules.board,
-            replace(rules.piece, weights=(1,) * len(rules.piece.steps)),
-            edge=rules.edge,
-            traps=rules.traps,
-            goals=rules.goals,
-            jumps=rules.jumps,
-        )
+        self.rules = rules.unweighted()  # It may then have more symmetry.
 
     @cached_property
     def choices(self) -> int:
@@ -109,7 +117,7 @@ class Paths:
             self.run.check()
             if cell is not None:
                 counts.update((symmetry.of_cell(cell), count) for symmetry in self.group)
-        return ListedMap(self.rules.board.box, counts)
+        return ListedMap(self.rules.board, counts)
 
 
 def count(paths: Paths, modulus: int | None) -> Count:

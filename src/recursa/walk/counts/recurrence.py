@@ -10,7 +10,9 @@ from recursa.core.run import Run
 from recursa.walk.counts import polynomials
 from recursa.walk.counts.paths import Paths
 from recursa.walk.counts.polynomials import Polynomial
-from recursa.walk.results.answer import Approximation, wide_decimals
+from recursa.walk.results.approximation import Approximation, approximate
+from recursa.walk.results.latex import sum_latex
+from recursa.walk.results.rounding import wide_decimals
 
 _GROWTH_ERROR = 1e-25
 
@@ -33,11 +35,18 @@ class Recurrence:
     method: str = "recurrence"
 
     @property
+    def value(self) -> str:
+        """The recurrence as text."""
+        return f"a(k) = {self._right_side}"
+
+    @property
     def order(self) -> int:
+        """The number of coefficients."""
         return len(self.coefficients)
 
     @property
     def denominator(self) -> tuple[int, ...]:
+        """Of the generating function, lowest power first."""
         return (1, *(-coefficient for coefficient in self.coefficients))
 
     @property
@@ -48,12 +57,18 @@ class Recurrence:
             return top
         return f"({top})/({bottom})" if " " in top else f"{top}/({bottom})"
 
+    @property
+    def _right_side(self) -> str:
+        return _sum_text((times, f"a(k-{back})") for back, times in enumerate(self.coefficients, 1))
+
     def __str__(self) -> str:
-        parts = ((times, f"a(k-{back})") for back, times in enumerate(self.coefficients, 1))
-        return f"a(k) = {_sum_text(parts)}"
+        return self.value
 
     def __repr__(self) -> str:
-        return f"<Recurrence of order {self.order}: {shorten(str(self))}>"
+        return f"<Recurrence of order {self.order}: {shorten(self.value)}>"
+
+    def _repr_latex_(self) -> str:
+        return rf"$a_{{k}} = {sum_latex(self._right_side)} \quad (k \ge {len(self.initial)})$"
 
 
 def recurrence(paths: Paths) -> Recurrence:
@@ -96,7 +111,7 @@ def _growth(polynomial: Polynomial, ceiling: int, run: Run) -> Approximation:
         x -= fmpq(step, scale)
     root = Fraction(int(x.p), int(x.q))  # At most 2^-100 above r, which is at least 1.
     with wide_decimals():
-        return Approximation.of(Decimal(root.numerator) / root.denominator, _GROWTH_ERROR)
+        return approximate(Decimal(root.numerator) / root.denominator, _GROWTH_ERROR)
 
 
 def _polynomial_text(coefficients: Sequence[int]) -> str:

@@ -23,8 +23,10 @@ from recursa.walk.model.chain import FALLEN
 from recursa.walk.model.matrix import Floats, Indices
 from recursa.walk.model.rules import Rules
 from recursa.walk.model.symmetry import Symmetry
-from recursa.walk.results.answer import Approximation, compounded
-from recursa.walk.results.cellmap import ArrayMap, CellMap
+from recursa.walk.results.approximation import Approximation, approximate
+from recursa.walk.results.arraymap import ArrayMap
+from recursa.walk.results.cellmap import CellMap
+from recursa.walk.results.rounding import compounded
 
 _SMALLEST, _LARGEST = 1e-250, 1e140  # Room for a product with a weight, and for a square.
 _WORST_ERROR = 1e-7
@@ -92,12 +94,13 @@ class Doubles(Solver):
         return self._solved(masses, among, transposed=True) * self._matrix.totals
 
     def number(self, value: Any, magnified: Any = 1) -> Approximation:
-        return Approximation.of(Decimal(float(value)), self._error(magnified) if value else 0.0)
+        return approximate(Decimal(float(value)), self._error(magnified) if value else 0.0)
 
     def grid(self, values: Vector, infinite: Mask | None = None) -> CellMap:
         if infinite is not None:
             values = np.where(infinite, np.inf, values)
-        return ArrayMap(self._rules.board.box, self._matrix.spread(values), 0, self._error(), True)
+        board, spread = self._rules.board, self._matrix.spread(values)
+        return ArrayMap(board, board.box, spread, 0, self._error(), bound=True)
 
     def _error(self, magnified: float = 1) -> float:
         error = (float(self.error) + compounded(4)) * magnified * 1.01

@@ -29,6 +29,10 @@ class Exits(Answer[Number]):
     by_move: tuple[Number, ...]
     """The chance that it ends on each move, from move 0, which is to start on a goal."""
 
+    @property
+    def _grid(self) -> CellMap:
+        return self.by_place
+
 
 def exits(rules: Rules, start: Cell | None, moves: int, precision: Precision, run: Run) -> Exits:
     def ask(solver: "Solver") -> tuple[Number, Number, CellMap, tuple[Number, ...]]:

@@ -1,8 +1,7 @@
 """Whether and when a walk next lands on a cell."""
 
-import copy
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from recursa.core.errors import InputError
@@ -30,17 +29,8 @@ class Hitting(Answer[Quantity]):
     """Where no start was given: `probability` from each cell."""
 
     @property
-    def measured(self) -> Answer[Quantity]:
-        """What `exact` and `error` describe: `value`, or `probability` if that is infinite."""
-        return Answer(self.probability if self.value == math.inf else self.value, self.method)
-
-    @property
-    def exact(self) -> bool:
-        return self.measured.exact
-
-    @property
-    def error(self) -> float:
-        return self.measured.error
+    def _measured(self) -> Quantity:
+        return self.probability if self.value == math.inf else self.value
 
 
 class _Arrival(NamedTuple):
@@ -102,6 +92,4 @@ def _arrival(solver: "Solver", to: Cell, every_cell: bool) -> _Arrival:
 
 def _with_goal_for_trap(rules: Rules, trap: Cell) -> Rules:
     """The same walk up to its landing on `trap`, which a chain can then tell from other falls."""
-    changed = copy.copy(rules)
-    vars(changed).update(traps=rules.traps - {trap}, goals=rules.goals | {trap})
-    return changed
+    return replace(rules, traps=rules.traps - {trap}, goals=rules.goals | {trap})

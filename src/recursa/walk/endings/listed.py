@@ -20,7 +20,8 @@ from recursa.walk.model import chain
 from recursa.walk.model.cells import Cell
 from recursa.walk.model.rules import Rules
 from recursa.walk.model.symmetry import Symmetry
-from recursa.walk.results.answer import Approximation, Number, Quantity, lowest_terms
+from recursa.walk.results.answer import Number, Quantity, lowest_terms
+from recursa.walk.results.approximation import Approximation, approximate, certified
 from recursa.walk.results.cellmap import CellMap, ListedMap
 
 _SPARE_DIGITS = 6
@@ -94,7 +95,7 @@ class Listed(Solver):
         board, zero = self._rules.board, self.number(self._ratio(0, 1))
         self._run.afford("The grid", seconds=2e-6 * board.size, memory=200 * board.size)
         cells = dict.fromkeys((cell for cell in board if cell not in self._rules.traps), zero)
-        return ListedMap(board.box, cells | {c: numbers[i] for c, i in self._states.items()})
+        return ListedMap(board, cells | {c: numbers[i] for c, i in self._states.items()})
 
     @cached_property
     def _rows(self) -> list[Links]:
@@ -190,9 +191,9 @@ class Decimals(Listed):
         error = 2 * (self.error + room) * Fraction(magnified)
         if error * 10 ** (self._digits + _SPARE_DIGITS) > 1:
             raise Uncertain
-        found = Approximation.of(Decimal(value), 0.0)
+        found = approximate(Decimal(value), 0.0)
         radius = error * Fraction(found.significand)
-        return Approximation.certified(found.significand, found.exponent, radius, self._digits)
+        return certified(found.significand, found.exponent, radius, self._digits)
 
 
 def _members(states: Mask) -> list[int]:

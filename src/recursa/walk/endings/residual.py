@@ -11,7 +11,7 @@ import numpy as np
 
 from recursa.walk.endings.linear import Uncertain
 from recursa.walk.model.matrix import Floats
-from recursa.walk.results.answer import DOUBLE_ROUNDING, compounded
+from recursa.walk.results.rounding import DOUBLE_ROUNDING, compounded
 
 _MOST_ROUNDS = 6
 _GOOD_ENOUGH = 1e-9  # A closer bound costs another solve.

@@ -12,10 +12,12 @@ from recursa.core.run import Run
 from recursa.walk import planning
 from recursa.walk.model import chain
 from recursa.walk.model.cells import Cell
+from recursa.walk.model.piece import is_balanced
 from recursa.walk.model.rules import Rules
 from recursa.walk.model.symmetry import Symmetry, symmetries
 from recursa.walk.planning import Plan, Result, bounded, read_exact
-from recursa.walk.results.answer import MAX_DIGITS, WIDE_DIGITS, read_digits, wide_decimals
+from recursa.walk.results.answer import read_digits
+from recursa.walk.results.rounding import MAX_DIGITS, WIDE_DIGITS, wide_decimals
 
 if TYPE_CHECKING:
     from recursa.walk.endings.linear import Solver
@@ -134,7 +136,7 @@ class _Question(Generic[Result]):
         # A good order of elimination does better than the band on a wide board.
         width = min(band, 16 * band**0.5)
         plans = [sparse("factors", 1e-9 * states * width**2, 12 * states * width)]
-        if self.rules.piece.balanced and not self.rules.jumps and not self.rules.piece.slides:
+        if is_balanced(self.rules.piece) and not self.rules.jumps and not self.rules.piece.slides:
             plans.append(sparse("multigrid", 0.01 + 1e-6 * links, 0))
         return plans
 

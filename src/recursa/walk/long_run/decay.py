@@ -67,7 +67,7 @@ def decay(rules: Rules, start: Cell | None, precision: Precision, run: Run) -> D
     mode, method = planning.solve(plans, False, run, "decay rate")
     if precision.exact and not isinstance(mode.rate, Fraction):
         raise InputError(
-            f"The decay rate, about {mode.rate.text(10)}, is irrational, so no fraction is exact. "
+            f"The decay rate, about {mode.rate:.10g}, is irrational, so no fraction is exact. "
             "Ask for --digits."
         )
     period = classes.period([classes.label(cell) for cell in mode.leaders])

@@ -26,8 +26,10 @@ from recursa.walk.model.classes import states_after
 from recursa.walk.model.matrix import Floats, Indices, Matrix
 from recursa.walk.model.rules import Rules
 from recursa.walk.model.symmetry import Symmetry
-from recursa.walk.results.answer import Approximation, compounded
-from recursa.walk.results.cellmap import ArrayMap, CellMap
+from recursa.walk.results.approximation import Approximation, approximate
+from recursa.walk.results.arraymap import ArrayMap
+from recursa.walk.results.cellmap import CellMap
+from recursa.walk.results.rounding import compounded
 
 _MOST_SHIFTS = 400
 _NARROW = 1e-12  # A bracket this narrow is accepted once it stops narrowing.
@@ -59,7 +61,7 @@ def mode(rules: Rules, start: Cell | None, group: Sequence[Symmetry], run: Run) 
     if not (leaders := _leaders(chances, states, rounding, run)):
         return None
     low, high = max(each.low for each in leaders), max(each.high for each in leaders)
-    rate = Approximation.of(Decimal((low + high) / 2), (high - low) / (high + low) + rounding)
+    rate = approximate(Decimal((low + high) / 2), (high - low) / (high + low) + rounding)
     cells = _distribution(rules, built, leaders[0], rate, run) if len(leaders) == 1 else None
     places = built.places[[each.states[0] - 1 for each in leaders]]
     firsts = np.column_stack(np.unravel_index(places, rules.board.shape))
@@ -185,4 +187,7 @@ def _distribution(
     if not (error := 4 * rate.error * (1 + age)) < _WORST_SHARE_ERROR:
         return None
     shares = masses / np.ldexp(masses, exponents.astype(np.int32)).sum() / built.sizes.clip(1)
-    return ArrayMap(rules.board.box, built.spread(shares), exponents[built.states], error, False)
+    board = rules.board
+    return ArrayMap(
+        board, board.box, built.spread(shares), exponents[built.states], error, bound=False
+    )

@@ -27,8 +27,10 @@ from recursa.walk.model.cells import Cell
 from recursa.walk.model.chain import FALLEN, Chain
 from recursa.walk.model.rules import Rules
 from recursa.walk.model.symmetry import Symmetry
-from recursa.walk.results.answer import GUARD_DIGITS, MAX_DIGITS, Approximation, Number
+from recursa.walk.results.answer import Number
+from recursa.walk.results.approximation import certified_ball
 from recursa.walk.results.cellmap import CellMap, ListedMap
+from recursa.walk.results.rounding import GUARD_DIGITS, MAX_DIGITS
 
 Factor = tuple[int, ...]
 """The coefficients of an irreducible polynomial, lowest first. The last is 1."""
@@ -158,7 +160,7 @@ def _irrational(
             whole = sum(masses)
             balls = [root / common, *(x / whole / n for x, n in zip(masses, sizes, strict=True))]
             if all(ball.is_zero() or ball.rel_accuracy_bits() >= wanted for ball in balls):
-                return [Approximation.of_ball(ball, digits) for ball in balls]
+                return [certified_ball(ball, digits) for ball in balls]
         bits *= 2
 
 
@@ -166,4 +168,4 @@ def _grid(rules: Rules, alike: list[set[Cell]], shares: list[Number], zero: Numb
     values = {cell: zero for cell in rules.board if cell not in rules.traps}
     for cells, share in zip(alike, shares, strict=True):
         values.update(dict.fromkeys(cells, share))
-    return ListedMap(rules.board.box, values)
+    return ListedMap(rules.board, values)

@@ -19,8 +19,10 @@ from recursa.walk.model.cells import Cell
 from recursa.walk.model.chain import FALLEN
 from recursa.walk.model.rules import Rules
 from recursa.walk.model.symmetry import Symmetry, symmetries
-from recursa.walk.results.answer import WIDE_DIGITS, Answer, Approximation, Number, wide_decimals
+from recursa.walk.results.answer import Answer, Number
+from recursa.walk.results.approximation import approximate, certified
 from recursa.walk.results.cellmap import CellMap
+from recursa.walk.results.rounding import MAX_DIGITS, WIDE_DIGITS, wide_decimals
 
 if TYPE_CHECKING:
     from recursa.walk.endings.linear import Solver
@@ -89,10 +91,10 @@ def as_asked(chance: Fraction, precision: Precision) -> Number:
         return chance
     digits = (precision.digits or 0) + WIDE_DIGITS
     with wide_decimals(digits):
-        rounded = Approximation.of(Decimal(chance.numerator) / chance.denominator, 0.0)
+        rounded = approximate(Decimal(chance.numerator) / chance.denominator, 0.0)
     radius = abs(chance / Fraction(10) ** rounded.exponent - Fraction(rounded.significand))
-    shown = precision.digits or rounded.digits
-    return Approximation.certified(rounded.significand, rounded.exponent, radius, shown)
+    shown = precision.digits or MAX_DIGITS
+    return certified(rounded.significand, rounded.exponent, radius, shown)
 
 
 def _is_balanced(classes: "Classes") -> bool:
@@ -129,7 +131,7 @@ def _by_balance(
         as_asked(Fraction(int(count) * int(own), whole * int(total)), precision)
         for count, own, total in zip(*(term[firsts] for term in terms), strict=True)
     ]
-    cells = StateMap(rules.board.box, built.states, kinds, numbers)
+    cells = StateMap(rules.board, built.states, kinds, numbers)
     return Shares(cells, as_asked(lasting, precision), as_asked(1 - lasting, precision))
 
 

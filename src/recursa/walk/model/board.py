@@ -1,205 +1,199 @@
-"""Which cells exist."""
+"""Which cells exist, and the ways to say so."""
 
-import itertools
+import math
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from operator import not_
+from itertools import starmap
 from typing import TYPE_CHECKING, Self, Union
 
-from recursa.core.errors import InputError
+from recursa.core.errors import InputError, LimitError
 from recursa.core.integers import as_integer, parse_integer, shorten
-from recursa.formats.text import normalize, read_text, split_lines
+from recursa.formats.text import normalize, read_text
 from recursa.walk.model.cells import (
     MAX_COORDINATE,
-    Box,
     Cell,
     CellLike,
-    axes_text,
-    cell_text,
-    inside,
-    read_coordinates,
-    volume,
+    check_axes,
+    check_places,
+    each_axis,
+    wrong_type,
 )
+from recursa.walk.model.maps import read_map
+from recursa.walk.model.places import ENDLESS, Places
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-BoardLike = Union["Board", int, str, Sequence[int], "ArrayLike"]
-
-FAR = 10**100
-"""Where an endless axis ends: no walk that can be computed gets there."""
-
-_ENDLESS = {"inf": range(1 - FAR, FAR), "quadrant": range(FAR)}
-_CHESS_NAME = re.compile(r"([a-z])([0-9]{1,18})")
+BoardLike = Union["Board", Places, int, str, Sequence[int], "ArrayLike"]
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, init=False, repr=False)
 class Board:
-    """The cells of a box, less any holes. Make one with `of` or another class method."""
+    """The cells on which a piece may stand. It is immutable.
 
-    box: Box
-    mask: bytes | None = None
-    """A byte for each place of the box, last axis fastest: 0 for a hole. None without holes."""
+    Args:
+        board: `8`, `"8x5"`, `(4, 4, 4)`, `"inf"`, `"quadrant"`, or a mask of booleans.
+        axes: Their number, where the description leaves it open.
+    """
 
-    @classmethod
-    def of(cls, board: BoardLike, axes: int = 2) -> "Board":
-        """Read `8`, `"8x5"`, `(4, 4, 4)`, `"inf"`, `"quadrant"` or a mask of booleans.
+    _places: Places
 
-        `axes` counts where the description leaves their number open.
-        """
-        if isinstance(board, Board):
-            return board
-        if isinstance(board, str):
-            return cls._parse(normalize(board).strip().lower(), axes)
-        if isinstance(board, Sequence) and not any(map(_is_mask_entry, board)):
-            return cls._rectangle(board)
-        if isinstance(board, Sequence) or getattr(board, "ndim", 0) > 0:
-            return cls.from_mask(board)
-        return cls._rectangle([board] * axes)
+    def __init__(self, board: BoardLike = 8, *, axes: int = 2) -> None:
+        vars(self)["_places"] = read_board(board, check_axes(axes))  # The class is frozen.
 
     @classmethod
     def from_mask(cls, mask: "ArrayLike") -> Self:
         """The board whose cells are the true entries of an array."""
-        import numpy as np
-
-        try:
-            array = np.asarray(mask)
-        except ValueError:
-            raise InputError("The rows of a mask must all have the same length.") from None
-        if array.ndim == 0 or array.dtype.kind not in "biuf" or not np.isin(array, (0, 1)).all():
-            raise InputError("A mask must be an array of booleans, or of 0 and 1.")
-        return cls._masked(array.shape, array.astype(bool).tobytes())
+        return cls(_from_mask(mask))
 
     @classmethod
-    def where(cls, shape: Sequence[int], is_cell: Callable[..., object]) -> Self:
+    def where(cls, shape: int | str | Sequence[int], is_cell: Callable[..., object]) -> Self:
         """The cells of a rectangle for which `is_cell(row, column, ...)` is true."""
-        places = cls._rectangle(shape)
-        return cls._masked(shape, bytes(bool(is_cell(*place)) for place in places))
+        places = read_board(shape)
+        if not places.finite or places.mask:
+            raise InputError("The shape must be a rectangle, such as 8, '8x5' or (4, 4, 4).")
+        _check_predicate(is_cell, places.axes)
+        return cls(_masked(places.shape, bytes(map(bool, starmap(is_cell, places)))))
 
     @classmethod
     def from_map(cls, text: str) -> Self:
         """Read rows of `.` for a cell and `#` for none. Spaces and blank lines are ignored."""
-        rows: list[str] = []
-        for number, line in enumerate(split_lines(text), 1):
-            if not (row := "".join(normalize(line).split())):
-                continue
-            if stray := re.search(r"[^.#]", row):
-                raise InputError(
-                    f"Line {number} of the map holds {stray[0]!r}. "
-                    "Write '.' for a cell and '#' for none."
-                )
-            if rows and len(row) != len(rows[0]):
-                raise InputError(
-                    f"The map is ragged: line {number} is {len(row)} wide, and the first row is "
-                    f"{len(rows[0])}. Fill short rows with '#'."
-                )
-            rows.append(row)
-        mask = "".join(rows).encode().translate(bytes.maketrans(b"#.", b"\0\1"))
-        return cls._masked((len(rows), len(rows[0]) if rows else 0), mask)
+        if not isinstance(text, str):
+            raise wrong_type("A map", "text", text)
+        return cls(_masked(*read_map(text)))
 
     @classmethod
     def read(cls, path: str | os.PathLike[str]) -> Self:
         """The map in a file, or on standard input for `-`."""
+        if not isinstance(path, str | os.PathLike):
+            raise wrong_type("The path of a map", "text or a path", path)
         return cls.from_map(read_text(path))
-
-    @classmethod
-    def _parse(cls, text: str, axes: int) -> Self:
-        if text in _ENDLESS:
-            return cls((_ENDLESS[text],) * axes)
-        try:
-            sides = [parse_integer(side, "A side") for side in re.split(r"[x*]", text)]
-        except InputError:
-            raise InputError(
-                f"A board is written 8, 8x5, 4x4x4, inf or quadrant, not {shorten(text)!r}."
-            ) from None
-        return cls._rectangle(sides * axes if len(sides) == 1 else sides)
-
-    @classmethod
-    def _rectangle(cls, shape: Sequence[object]) -> Self:
-        sides = [as_integer(side, "A side of the board", minimum=1) for side in shape]
-        if not sides:
-            raise InputError("A board needs at least one axis.")
-        if max(sides) > MAX_COORDINATE:
-            raise InputError("A side of the board may be up to 10^18. For more, use 'inf'.")
-        return cls(tuple(map(range, sides)))
-
-    @classmethod
-    def _masked(cls, shape: Sequence[int], mask: bytes) -> Self:
-        if 1 not in mask:
-            raise InputError("The board has no cells.")
-        return cls(cls._rectangle(shape).box, mask if 0 in mask else None)
 
     @property
     def axes(self) -> int:
-        return len(self.box)
+        """How many coordinates a cell has."""
+        return self._places.axes
 
     @property
     def finite(self) -> bool:
-        return all(side.stop != FAR for side in self.box)
+        """False for `inf` and `quadrant`."""
+        return self._places.finite
 
     @property
     def shape(self) -> tuple[int, ...]:
-        """The sides of a finite board."""
-        return tuple(side.stop for side in self.box)
+        """The length of each side. An infinite board raises `InputError`."""
+        return self._finite("shape").shape
 
     @property
     def size(self) -> int:
-        """The number of cells of a finite board."""
-        return self.mask.count(1) if self.mask else volume(self.box)
+        """The number of cells. An infinite board raises `InputError`."""
+        return self._finite("size").size
 
-    def holes(self) -> Iterator[Cell]:
-        if self.mask:
-            yield from itertools.compress(itertools.product(*self.box), map(not_, self.mask))
+    def cell(self, cell: CellLike) -> Cell:
+        """The coordinates of a cell of this board, from `(7, 0)`, `"7,0"` or `"a1"`."""
+        return self._places.cell(cell)
 
-    def cell(self, given: CellLike, name: str = "the cell") -> Cell:
-        """Read coordinates or a chess name, which must be a cell here. `name` is for the error."""
-        chess = isinstance(given, str) and _CHESS_NAME.fullmatch(normalize(given).strip().lower())
-        if not chess:
-            cell = read_coordinates(given, name)
-        elif self.finite and self.axes == 2:
-            cell = (self.shape[0] - int(chess[2]), ord(chess[1]) - ord("a"))
-        else:
-            raise InputError(f"A chess name such as {chess[0]} needs a finite board of 2 axes.")
-        if len(cell) == self.axes and cell in self:
-            return cell
-        subject = f"{name.capitalize()} {chess[0] if chess else cell_text(cell)}"
-        if len(cell) != self.axes:
-            raise InputError(
-                f"{subject} needs one coordinate for each axis, "
-                f"and the board has {axes_text(self.axes)}."
-            )
-        if inside(cell, self.box):
-            raise InputError(f"{subject} is a hole in the board.")
-        raise InputError(f"{subject} is off the board ({self}). Coordinates count from 0.")
-
-    def __contains__(self, cell: Cell) -> bool:
-        if not inside(cell, self.box):
+    def __contains__(self, cell: object) -> bool:
+        try:
+            return bool(self._places.cell(cell))
+        except (InputError, LimitError):
             return False
-        if self.mask is None:
-            return True
-        index = 0
-        for coordinate, side in zip(cell, self.box, strict=True):
-            index = index * side.stop + coordinate
-        return self.mask[index] == 1
 
     def __iter__(self) -> Iterator[Cell]:
         """The cells of a finite board, last axis fastest."""
-        if not self.finite:
-            raise InputError("The cells of an infinite board cannot be listed.")
-        places = itertools.product(*self.box)
-        return itertools.compress(places, self.mask) if self.mask else places
+        return iter(self._finite("list of its cells"))
 
     def __str__(self) -> str:
-        if not self.finite:
-            return next(name for name, side in _ENDLESS.items() if side == self.box[0])
-        sides = "x".join(map(str, self.shape))
-        return f"{sides} with {self.size} cells" if self.mask else sides
+        return str(self._places)
 
     def __repr__(self) -> str:
         return f"<Board {self}>"
 
+    def _repr_html_(self) -> str | None:
+        from recursa.walk.results.notebook import board_html
+
+        return board_html(self._places, str(self))
+
+    def _finite(self, what: str) -> Places:
+        if not self.finite:
+            raise InputError(f"An infinite board has no {what}.")
+        return self._places
+
+
+def read_board(board: object, axes: int = 2) -> Places:
+    """Any description that `Board` takes."""
+    if isinstance(board, Board):
+        return board._places
+    if isinstance(board, Places):
+        return board
+    if isinstance(board, str):
+        return _parse(normalize(board).strip().lower(), axes)
+    if isinstance(board, Sequence) and not any(map(_is_mask_entry, board[:1])):
+        return _rectangle(board)
+    if isinstance(board, Sequence) or getattr(board, "ndim", 0) > 0:
+        return _from_mask(board)
+    return _rectangle([board] * axes)
+
+
+def _parse(text: str, axes: int) -> Places:
+    if text in ENDLESS:
+        return Places((ENDLESS[text],) * axes)
+
+    def side(word: str) -> int:
+        try:
+            return parse_integer(word, "A side")
+        except InputError:
+            raise InputError(
+                f"A board is written 8, 8x5, 4x4x4, inf or quadrant, not {shorten(text)!r}."
+            ) from None
+
+    words = re.split(r"[x*]", text)
+    return _rectangle(map(side, words * axes if len(words) == 1 else words))
+
+
+def _rectangle(shape: Iterable[object]) -> Places:
+    if not (box := tuple(map(_side, each_axis(shape)))):
+        raise InputError("A board needs at least one axis.")
+    return Places(box)
+
+
+def _side(length: object) -> range:
+    if (cells := as_integer(length, "A side of the board", minimum=1)) > MAX_COORDINATE:
+        raise InputError("A side of the board may be up to 10^18. For more, use 'inf'.")
+    return range(cells)
+
+
+def _from_mask(mask: object) -> Places:
+    import numpy as np
+
+    try:
+        array = np.asarray(mask)
+    except ValueError:
+        raise InputError("The rows of a mask must all have the same length.") from None
+    check_places(math.prod(array.shape), "A mask")
+    if array.ndim == 0 or array.dtype.kind not in "biuf" or (array != (array == 1)).any():
+        raise InputError("A mask must be an array of booleans, or of 0 and 1.")
+    return _masked(array.shape, (array == 1).tobytes())
+
+
+def _masked(shape: Sequence[int], mask: bytes) -> Places:
+    if 1 not in mask:
+        raise InputError("The board has no cells.")
+    return Places(_rectangle(shape).box, mask if 0 in mask else None)
+
 
 def _is_mask_entry(entry: object) -> bool:
     return isinstance(entry, bool | list | tuple) or getattr(entry, "ndim", 0) > 0
+
+
+def _check_predicate(is_cell: Callable[..., object], axes: int) -> None:
+    import inspect
+
+    try:
+        inspect.signature(is_cell).bind(*range(axes))
+    except TypeError:
+        raise wrong_type("is_cell", f"a function of {axes} coordinates", is_cell) from None
+    except ValueError:  # A built-in need have no signature.
+        pass

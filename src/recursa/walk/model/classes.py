@@ -8,10 +8,9 @@ period   The greatest number that divides the length of every round trip in a cl
 No cells are merged here. A reflection of an even board swaps its colours, and would hide that 2.
 """
 
-import copy
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
@@ -50,7 +49,7 @@ class Classes:
         memory = 90 * links + 60 * bounded(places)
         run.afford(what.capitalize(), seconds=4e-7 * links, memory=memory)
         fits = sum(rules.piece.weights) < 2**53
-        built = matrix.build(rules if fits else _unweighted(rules), identity, run)
+        built = matrix.build(rules if fits else rules.unweighted(), identity, run)
         count, labels = connected_components(built.weights, connection="strong")
         reached = np.full(count, start is None)
         if start is not None:
@@ -112,10 +111,3 @@ def states_after(links: csr_array, state: int) -> Indices:
     """In order, `state` and all that it leads to, but for `FALLEN`."""
     states = breadth_first_order(links, state, return_predecessors=False)
     return np.sort(states[states != FALLEN])
-
-
-def _unweighted(rules: Rules) -> Rules:
-    """The same moves, for weights that a double cannot hold."""
-    plain = copy.copy(rules)
-    vars(plain)["piece"] = replace(rules.piece, weights=(1,) * len(rules.piece.steps))
-    return plain

@@ -17,7 +17,7 @@ from recursa.walk.model.cells import Cell
 from recursa.walk.model.chain import FALLEN
 from recursa.walk.model.rules import Rules
 from recursa.walk.model.symmetry import Symmetry
-from recursa.walk.results.answer import compounded
+from recursa.walk.results.rounding import compounded
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]

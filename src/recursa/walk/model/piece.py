@@ -1,27 +1,29 @@
 """How a piece may move."""
 
 import math
-import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from decimal import Decimal
+from collections.abc import Mapping
+from dataclasses import dataclass
 from fractions import Fraction
-from types import MappingProxyType
+from itertools import combinations, product
 from typing import NamedTuple, Self
 
 from recursa.core.errors import InputError, LimitError, one_of
+from recursa.core.frozen import FrozenMap
 from recursa.core.integers import shorten
 from recursa.formats.text import normalize
-from recursa.walk.model.cells import Cell, CellLike, axes_text, cell_text, read_coordinates
+from recursa.walk.model.cells import (
+    Cell,
+    CellLike,
+    axes_text,
+    cell_text,
+    check_axes,
+    read_coordinates,
+)
+from recursa.walk.model.steps import MAX_STEPS, StepsLike, read_steps
 
-Weight = int | float | str | Fraction | Decimal
-StepsLike = str | Iterable[CellLike] | Mapping[CellLike, Weight]
 
-MAX_STEPS = 100_000
-
-
-class Kind(NamedTuple):
+class _Kind(NamedTuple):
     leaps: tuple[tuple[int, ...], ...]
     """Each is taken along any axes and in any directions: (1, 2) is all of a knight's steps."""
     slides: bool = False
@@ -30,58 +32,50 @@ class Kind(NamedTuple):
 # One cell along each of any number of axes. Past ten axes there are over MAX_STEPS of them.
 _NEIGHBOURS = tuple((1,) * axes for axes in range(1, 11))
 
-PIECES: Mapping[str, Kind] = MappingProxyType(
-    {
-        "knight": Kind(((1, 2),)),
-        "king": Kind(_NEIGHBOURS),
-        "wazir": Kind(((1,),)),
-        "ferz": Kind(((1, 1),)),
-        "dabbaba": Kind(((2,),)),
-        "alfil": Kind(((2, 2),)),
-        "camel": Kind(((1, 3),)),
-        "zebra": Kind(((2, 3),)),
-        "giraffe": Kind(((1, 4),)),
-        "antelope": Kind(((3, 4),)),
-        "rook": Kind(((1,),), slides=True),
-        "bishop": Kind(((1, 1),), slides=True),
-        "queen": Kind(_NEIGHBOURS, slides=True),
-    }
-)
-
-_WEIGHT = re.compile(r"[-+]?(\d+/\d+|(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?)")
+_KINDS = {
+    "knight": _Kind(((1, 2),)),
+    "king": _Kind(_NEIGHBOURS),
+    "wazir": _Kind(((1,),)),
+    "ferz": _Kind(((1, 1),)),
+    "dabbaba": _Kind(((2,),)),
+    "alfil": _Kind(((2, 2),)),
+    "camel": _Kind(((1, 3),)),
+    "zebra": _Kind(((2, 3),)),
+    "giraffe": _Kind(((1, 4),)),
+    "antelope": _Kind(((3, 4),)),
+    "rook": _Kind(((1,),), slides=True),
+    "bishop": _Kind(((1, 1),), slides=True),
+    "queen": _Kind(_NEIGHBOURS, slides=True),
+}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Piece:
     """Distinct steps with positive whole weights. Make one with `named` or `from_steps`."""
 
     name: str
-    steps: tuple[Cell, ...] = field(repr=False)
-    weights: tuple[int, ...] = field(repr=False)
-    slides: bool = field(default=False, repr=False)
+    steps: tuple[Cell, ...]
+    weights: tuple[int, ...]
+    slides: bool = False
     """Whether a step may be repeated within a move, up to an edge or a hole."""
 
-    @property
-    def balanced(self) -> bool:
-        """Whether each step has the weight of its opposite, so that there is no drift."""
-        weights = dict(zip(self.steps, self.weights, strict=True))
-        return all(weights.get(tuple(-x for x in step)) == weights[step] for step in weights)
-
     @classmethod
-    def named(cls, piece: CellLike, axes: int = 2) -> Self:
+    def named(cls, piece: CellLike, *, axes: int = 2) -> Self:
         """One of `PIECES`, or any leaper as `"1,3"` or `(1, 3)`, on a board of so many axes."""
+        axes = check_axes(axes)
         if isinstance(piece, str) and not any(map(str.isdigit, piece)):
-            name = one_of("piece", normalize(piece).strip().lower(), PIECES)
-            kind = PIECES[name]
+            name = one_of("piece", shorten(normalize(piece).strip().lower()), _KINDS)
+            kind = _KINDS[name]
         else:
             leap = read_coordinates(piece, "the leaper")
-            name, kind = f"{cell_text(leap)} leaper", Kind((tuple(filter(None, leap)),))
-        if sum(_count_orientations(leap, axes) for leap in kind.leaps) > MAX_STEPS:
-            raise LimitError(f"On {axes} axes a {name} has more than {MAX_STEPS:,} steps.")
-        steps = {step for leap in kind.leaps for step in _orientations(leap, axes)}
-        if not steps:
+            name, kind = f"{cell_text(leap)} leaper", _Kind((tuple(filter(None, leap)),))
+        leaps = [leap for leap in kind.leaps if len(leap) <= axes]
+        if not leaps:
             raise InputError(f"A {name} cannot move on {axes_text(axes)}. Give --steps instead.")
-        return cls(name, tuple(sorted(steps)), (1,) * len(steps), kind.slides)
+        if sum(_count_orientations(leap, axes) for leap in leaps) > MAX_STEPS:
+            raise LimitError(f"On {axes} axes a {name} has more than {MAX_STEPS:,} steps.")
+        steps = sorted(step for leap in leaps for step in _orientations(leap, axes))
+        return cls(name, tuple(steps), (1,) * len(steps), kind.slides)
 
     @classmethod
     def from_steps(cls, steps: StepsLike) -> Self:
@@ -89,47 +83,49 @@ class Piece:
 
         A repeated step adds up its weights, and a step of weight 0 is left out.
         """
-        weights: dict[Cell, Fraction] = {}
-        for given, weight in _weighted(steps):
-            step = read_coordinates(given, "a step")
-            if weights and len(step) != len(first := next(iter(weights))):
-                raise InputError(
-                    f"The steps {cell_text(first)} and {cell_text(step)} differ in their number "
-                    "of axes."
-                )
-            weights[step] = weights.get(step, 0) + _read_weight(weight, step)
-        if not any(weights.values()):
-            raise InputError("A piece needs at least one step of positive weight.")
+        weights = read_steps(steps)
         unit = Fraction(
             math.gcd(*(weight.numerator for weight in weights.values())),
             math.lcm(*(weight.denominator for weight in weights.values())),
         )
-        whole = +Counter({step: int(weight / unit) for step, weight in weights.items()})
         name = " ".join(
-            cell_text(step) + ("" if weights[step] == 1 else f":{weights[step]}") for step in whole
+            cell_text(step) + ("" if weight == 1 else f":{weight}")
+            for step, weight in weights.items()
         )
-        return cls(name, tuple(whole), tuple(whole.values()))
+        return cls(name, tuple(weights), tuple(weight // unit for weight in weights.values()))
 
     @property
     def axes(self) -> int:
+        """How many coordinates a step has."""
         return len(self.steps[0])
 
     def __str__(self) -> str:
         return self.name
 
+    def __repr__(self) -> str:
+        return f"<Piece {shorten(self.name)}>"
 
-def _orientations(leap: tuple[int, ...], axes: int) -> set[Cell]:
+
+def is_balanced(piece: Piece) -> bool:
+    """Whether each step has the weight of its opposite, so that there is no drift."""
+    weights = dict(zip(piece.steps, piece.weights, strict=True))
+    return all(weights.get(tuple(-x for x in step)) == weights[step] for step in weights)
+
+
+def _orientations(leap: tuple[int, ...], axes: int) -> list[Cell]:
     """Every way to lay the lengths of `leap` along different axes, forwards or backwards."""
-    steps: set[Cell] = {(0,) * axes} if len(leap) <= axes else set()
-    for length in leap:
-        steps = {
-            (*step[:axis], signed, *step[axis + 1 :])
-            for step in steps
-            for axis in range(axes)
-            if step[axis] == 0
-            for signed in (length, -length)
-        }
-    return steps
+    layouts: list[dict[int, int]] = [{}]
+    for length, times in Counter(map(abs, leap)).items():
+        layouts = [
+            taken | dict.fromkeys(chosen, length)
+            for taken in layouts
+            for chosen in combinations(set(range(axes)) - taken.keys(), times)
+        ]
+    return [
+        step
+        for taken in layouts
+        for step in product(*((taken[a], -taken[a]) if a in taken else (0,) for a in range(axes)))
+    ]
 
 
 def _count_orientations(leap: tuple[int, ...], axes: int) -> int:
@@ -137,28 +133,5 @@ def _count_orientations(leap: tuple[int, ...], axes: int) -> int:
     return (math.perm(axes, len(leap)) << len(leap)) // repeats
 
 
-def _weighted(steps: object) -> Iterable[tuple[object, object]]:
-    if isinstance(steps, Mapping):
-        return steps.items()
-    if isinstance(steps, str):
-        # Spaces part the steps, except beside a comma or colon or just inside brackets.
-        text = re.sub(r"\s*([,:/])\s*|(?<=[(\[])\s+|\s+(?=[)\]])", r"\1", normalize(steps))
-        words = (word.partition(":") for word in re.sub(r"(?<=[)\]]),|;", " ", text).split())
-        return [(step, weight if colon else 1) for step, colon, weight in words]
-    if isinstance(steps, Iterable):
-        return [(step, 1) for step in steps]
-    raise InputError(f"The steps must be text, a list or a mapping, not {shorten(repr(steps))}.")
-
-
-def _read_weight(given: object, step: Cell) -> Fraction:
-    text = str(given).strip()  # So that the float 0.1 is one tenth, as it was written.
-    subject = f"The weight of the step {cell_text(step)}"
-    try:
-        weight = Fraction(text if _WEIGHT.fullmatch(text) else "")
-    except (ValueError, ZeroDivisionError):
-        raise InputError(
-            f"{subject} must be a number such as 2, 0.5 or 1/3, not {shorten(text)!r}."
-        ) from None
-    if weight < 0:
-        raise InputError(f"{subject} is negative: {shorten(text)}.")
-    return weight
+PIECES: Mapping[str, Piece] = FrozenMap({name: Piece.named(name) for name in _KINDS})
+"""The pieces that have a name, as they move on two axes."""

@@ -1,25 +1,40 @@
 """What one move does. Every method answers for this definition."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from operator import add, mod
-from typing import Literal, cast, get_args
+from typing import Literal, get_args
 
-from recursa.core.errors import InputError, one_of
-from recursa.walk.model.board import Board, BoardLike
-from recursa.walk.model.cells import Box, Cell, CellLike, axes_text, cell_text, overlap
-from recursa.walk.model.piece import Piece, StepsLike
+from recursa.core.errors import InputError, LimitError, one_of
+from recursa.walk.model.board import read_board
+from recursa.walk.model.cells import (
+    Box,
+    Cell,
+    CellLike,
+    at_most,
+    axes_text,
+    cell_text,
+    is_list,
+    overlap,
+    wrong_type,
+)
+from recursa.walk.model.piece import Piece
+from recursa.walk.model.places import Places
+from recursa.walk.model.steps import MAX_STEPS, StepsLike
 
 Edge = Literal["fall", "stay", "legal", "wrap"]
 JumpsLike = Mapping[CellLike, CellLike] | Iterable[tuple[CellLike, CellLike]]
 
+MAX_MARKED = 1_000_000
+"""The most traps, the most goals, and the most jumps."""
 
-@dataclass(frozen=True, init=False)
+
+@dataclass(frozen=True)
 class Rules:
-    """A board, a piece and an edge rule, with any traps, goals and jumps, checked together."""
+    """A board, a piece and an edge rule, with any traps, goals and jumps. See `read_rules`."""
 
-    board: Board
+    board: Places
     piece: Piece
     edge: Edge
     traps: frozenset[Cell]
@@ -27,32 +42,9 @@ class Rules:
     jumps: frozenset[tuple[Cell, Cell]]
     """Pairs of a jump's foot and its end, followed through any further jumps."""
 
-    def __init__(
-        self,
-        board: BoardLike = 8,
-        piece: Piece | CellLike | None = None,
-        *,
-        steps: StepsLike | None = None,
-        edge: Edge | None = None,
-        traps: Iterable[CellLike] = (),
-        goals: Iterable[CellLike] = (),
-        jumps: JumpsLike = (),
-    ) -> None:
-        board, piece = _board_and_piece(board, piece, steps)
-        vars(self).update(  # The class is frozen.
-            board=board,
-            piece=piece,
-            edge=_edge(edge, board, piece),
-            traps=frozenset(board.cell(cell, "the trap") for cell in _listed(traps, "traps")),
-            goals=frozenset(board.cell(cell, "the goal") for cell in _listed(goals, "goals")),
-            jumps=_jumps(jumps, board),
-        )
-        feet = self._jump_ends.keys()
-        if shared := (self.traps & self.goals) | (feet & (self.traps | self.goals)):
-            raise InputError(
-                f"The cell {cell_text(min(shared))} can be only one of a trap, a goal and the "
-                "foot of a jump."
-            )
+    def unweighted(self) -> "Rules":
+        """The same moves, each as likely."""
+        return replace(self, piece=replace(self.piece, weights=(1,) * len(self.piece.steps)))
 
     def outcomes(self, cell: Cell) -> list[tuple[Cell | None, int]]:
         """Where each choice of a move from `cell` ends, None being a fall, and its weight."""
@@ -116,18 +108,50 @@ class Rules:
         return None if end in self.traps else end
 
 
+def read_rules(
+    board: object,
+    piece: Piece | CellLike | None,
+    steps: StepsLike | None,
+    edge: Edge | None,
+    traps: object,
+    goals: object,
+    jumps: object,
+) -> Rules:
+    """The arguments of `Walk`, checked together."""
+    places, piece = _board_and_piece(board, piece, steps)
+    rules = Rules(
+        places,
+        piece,
+        _edge(edge, places, piece),
+        frozenset(places.cell(cell, "the trap") for cell in _listed(traps, "traps")),
+        frozenset(places.cell(cell, "the goal") for cell in _listed(goals, "goals")),
+        _jumps(jumps, places),
+    )
+    feet = {foot for foot, _ in rules.jumps}
+    if shared := (rules.traps & rules.goals) | (feet & (rules.traps | rules.goals)):
+        raise InputError(
+            f"The cell {cell_text(min(shared))} can be only one of a trap, a goal and the "
+            "foot of a jump."
+        )
+    if piece.slides and len(piece.steps) * (max(places.shape) - 1) > MAX_STEPS:
+        raise LimitError(
+            f"On this board a {piece} has more than {MAX_STEPS:,} steps, counting each length."
+        )
+    return rules
+
+
 def _board_and_piece(
-    board: BoardLike, piece: Piece | CellLike | None, steps: StepsLike | None
-) -> tuple[Board, Piece]:
+    given: object, piece: Piece | CellLike | None, steps: StepsLike | None
+) -> tuple[Places, Piece]:
     """Whichever of the two has a number of axes lends it to the other."""
     if steps is not None:
         if piece is not None:
             raise InputError("Give a piece or its steps, not both.")
         piece = Piece.from_steps(steps)
     if not isinstance(piece, Piece):
-        board = Board.of(board)
-        return board, Piece.named("knight" if piece is None else piece, board.axes)
-    board = Board.of(board, piece.axes)
+        board = read_board(given)
+        return board, Piece.named("knight" if piece is None else piece, axes=board.axes)
+    board = read_board(given, piece.axes)
     if piece.axes != board.axes:
         raise InputError(
             f"The steps have {axes_text(piece.axes)}, and the board has {axes_text(board.axes)}."
@@ -135,7 +159,7 @@ def _board_and_piece(
     return board, piece
 
 
-def _edge(edge: Edge | None, board: Board, piece: Piece) -> Edge:
+def _edge(edge: Edge | None, board: Places, piece: Piece) -> Edge:
     if edge is None:
         edge = "legal" if piece.slides else "fall"
     one_of("edge rule", edge, get_args(Edge))
@@ -148,27 +172,31 @@ def _edge(edge: Edge | None, board: Board, piece: Piece) -> Edge:
     return edge
 
 
-def _listed(given: object, name: str) -> list[CellLike]:
-    if isinstance(given, str) or not isinstance(given, Iterable):
-        raise InputError(f"The {name} must be given as a list, such as [{given!r}].")
-    return list(given)
+def _listed(given: object, name: str) -> list[object]:
+    if not is_list(given):
+        raise wrong_type(f"The {name}", "given as a list", given)
+    return at_most(given, MAX_MARKED, name)
 
 
-def _jumps(given: JumpsLike, board: Board) -> frozenset[tuple[Cell, Cell]]:
+def _jumps(given: object, board: Places) -> frozenset[tuple[Cell, Cell]]:
     heads: dict[Cell, Cell] = {}
     for jump in _listed(given.items() if isinstance(given, Mapping) else given, "jumps"):
         if not isinstance(jump, tuple | list) or len(jump) != 2:
-            raise InputError(f"A jump is a pair of cells, from and to, not {jump!r}.")
-        foot, head = (board.cell(cast(CellLike, cell), "the jump's cell") for cell in jump)
+            raise wrong_type("A jump", "a pair of cells, from and to", jump)
+        foot, head = (board.cell(cell, "the jump's cell") for cell in jump)
         if heads.setdefault(foot, head) != head:
             raise InputError(f"Two different jumps leave {cell_text(foot)}.")
-    return frozenset((foot, _follow(foot, heads)) for foot in heads)
+    for foot in heads:
+        _follow(foot, heads)
+    return frozenset(heads.items())
 
 
-def _follow(foot: Cell, heads: Mapping[Cell, Cell]) -> Cell:
-    cell = foot
-    for _ in heads:
+def _follow(foot: Cell, heads: dict[Cell, Cell]) -> None:
+    """Point each jump on the way from `foot` at their common end, so none is followed twice."""
+    passed, cell = set(), foot
+    while cell in heads:
+        if cell in passed:
+            raise InputError(f"The jumps from {cell_text(foot)} go round in a circle.")
+        passed.add(cell)
         cell = heads[cell]
-        if cell not in heads:
-            return cell
-    raise InputError(f"The jumps from {cell_text(foot)} go round in a circle.")
+    heads.update(dict.fromkeys(passed, cell))

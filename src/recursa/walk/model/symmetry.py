@@ -9,8 +9,8 @@ from collections.abc import Collection, Iterator
 from itertools import permutations, product
 from typing import NamedTuple
 
-from recursa.walk.model.board import FAR
 from recursa.walk.model.cells import Box, Cell
+from recursa.walk.model.places import FAR, Places
 from recursa.walk.model.rules import Rules
 
 _MAX_AXES = 4  # There are 384 candidates here, and 3,840 on five axes: more work than they save.
@@ -42,10 +42,27 @@ def symmetries(rules: Rules, fixing: Collection[Cell] = ()) -> list[Symmetry]:
             and all(image(cell) in rules.traps for cell in rules.traps)
             and all(image(cell) in rules.goals for cell in rules.goals)
             and all((image(foot), image(end)) in rules.jumps for foot, end in rules.jumps)
-            and all(image(hole) not in board for hole in board.holes())
+            and _keeps_holes(symmetry, board)
         )
 
     return [identity, *filter(keeps_rules, others)]
+
+
+def _keeps_holes(symmetry: Symmetry, board: Places) -> bool:
+    """Compares whole lines along the longest axis, each a slice of the mask, with their images."""
+    if (mask := board.mask) is None:
+        return True
+    length = max(board.shape)
+    axis = board.shape.index(length)
+
+    def line(*ends: Cell) -> bytes:
+        first, last = map(board.index, ends)
+        marks = mask[min(first, last) : max(first, last) + 1 : abs(last - first) // (length - 1)]
+        return marks if first < last else marks[::-1]
+
+    before, after = board.box[:axis], board.box[axis + 1 :]
+    lines = zip(product(*before, [0], *after), product(*before, [length - 1], *after), strict=True)
+    return all(line(*ends) == line(*map(symmetry.of_cell, ends)) for ends in lines)
 
 
 def _of_box(box: Box) -> Iterator[Symmetry]:

@@ -14,9 +14,11 @@ from recursa.walk.model.rules import Rules
 from recursa.walk.moves.course import STENCIL, Course
 from recursa.walk.moves.masses import Masses
 from recursa.walk.planning import Plan, bounded
-from recursa.walk.results.answer import Approximation, Number, wide_decimals
-from recursa.walk.results.cellmap import MOST_SHOWN, ArrayMap, CellMap
+from recursa.walk.results.answer import Number
+from recursa.walk.results.approximation import approximate
+from recursa.walk.results.cellmap import MOST_SHOWN, CellMap
 from recursa.walk.results.filledmap import FilledMap
+from recursa.walk.results.rounding import wide_decimals
 
 
 class Chart(NamedTuple):
@@ -85,15 +87,16 @@ def layer_plans(course: Course, source: Cell | None, backwards: bool = False) ->
         import numpy as np
 
         from recursa.walk.moves import grid, layers
+        from recursa.walk.results.arraymap import ArrayMap
 
         held, error = layers.masses(rules, source, course.moves, mirrors, course.run)
         starts = 1 if course.start else rules.board.size - len(rules.traps)
         with wide_decimals():
-            overall = Approximation.of(held.total() / starts, error)
+            overall = approximate(held.total() / starts, error)
         mantissas, exponents = (grid.reframed(part, reach, box) for part in held)
         present = grid.safe_places(rules, box) if backwards else grid.cells_in(rules.board, box)
         chances = np.where(present, mantissas / (1 if backwards else starts), np.nan)
-        cells = ArrayMap(box, chances, exponents * (mantissas > 0), error, bound=True)
+        cells = ArrayMap(rules.board, box, chances, exponents * (mantissas > 0), error, bound=True)
         return Chart(cells, overall)
 
     reach = rules.within_reach(source, min(course.moves, 10**60))
@@ -127,4 +130,4 @@ def _mirrors(course: Course) -> list[int]:
 def _turned_round(rules: Rules) -> Rules:
     """The rules that take each step in reverse, for a piece that only steps and falls."""
     steps = tuple(tuple(-delta for delta in step) for step in rules.piece.steps)
-    return Rules(rules.board, replace(rules.piece, steps=steps), traps=rules.traps)
+    return replace(rules, piece=replace(rules.piece, steps=steps))

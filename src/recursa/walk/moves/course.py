@@ -21,7 +21,9 @@ from recursa.walk.moves import powers, stepping
 from recursa.walk.moves.masses import DecimalMasses, Ends, ExactMasses, Masses
 from recursa.walk.moves.window import Window
 from recursa.walk.planning import Plan, Result, bounded
-from recursa.walk.results.answer import MAX_DIGITS, Approximation, Number, wide_decimals
+from recursa.walk.results.answer import Number
+from recursa.walk.results.approximation import approximate
+from recursa.walk.results.rounding import MAX_DIGITS, wide_decimals
 
 if TYPE_CHECKING:
     from recursa.walk.moves.stencil import Spread
@@ -179,4 +181,4 @@ class Course:
 
 def certain(chance: int, exact: bool | None) -> Number:
     """0 or 1, as the kind of number that was asked for."""
-    return Approximation.of(Decimal(chance), 0.0) if exact is False else Fraction(chance)
+    return approximate(Decimal(chance), 0.0) if exact is False else Fraction(chance)

@@ -24,8 +24,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from recursa.walk.model.board import Board
 from recursa.walk.model.cells import Box, Cell, inside, overlap
+from recursa.walk.model.places import Places
 from recursa.walk.model.rules import Rules
 
 Floats = NDArray[np.float64]
@@ -117,7 +117,7 @@ def in_rows(values: NDArray[Any]) -> NDArray[Any]:
     return np.concatenate((values, np.zeros(-len(values) % TERMS, values.dtype))).reshape(-1, TERMS)
 
 
-def cells_in(board: Board, box: Box) -> NDArray[np.bool_]:
+def cells_in(board: Places, box: Box) -> NDArray[np.bool_]:
     """Which places of a box are cells."""
     cells = np.zeros(tuple(map(len, box)), bool)
     shared = overlap(box, board.box)

@@ -21,7 +21,8 @@ from scipy.linalg import eigh_tridiagonal, solve_banded
 from scipy.sparse import csr_array
 
 from recursa.core.run import Run
-from recursa.walk.results.answer import DOUBLE_ROUNDING, Approximation, wide_decimals
+from recursa.walk.results.approximation import Approximation, approximate
+from recursa.walk.results.rounding import DOUBLE_ROUNDING, wide_decimals
 
 Floats = NDArray[np.float64]
 
@@ -152,4 +153,4 @@ def _approximation(found: _Estimate, moves: int, truncation: float) -> Approxima
         return None
     with wide_decimals():
         value = Decimal(found.factor) * Decimal(found.radius) ** moves
-    return Approximation.of(value, error, bound=False)
+    return approximate(value, error, bound=False)

@@ -12,10 +12,12 @@ from functools import partial
 from recursa.core.run import Run
 from recursa.walk.model import chain
 from recursa.walk.model.cells import Cell, volume
+from recursa.walk.model.piece import is_balanced
 from recursa.walk.model.rules import Rules
 from recursa.walk.model.symmetry import Symmetry, symmetries
 from recursa.walk.planning import Plan, bounded
-from recursa.walk.results.answer import DOUBLE_ROUNDING, Approximation
+from recursa.walk.results.approximation import Approximation
+from recursa.walk.results.rounding import DOUBLE_ROUNDING
 
 _FEWEST_MOVES = 1000  # Below this, stepping is about as quick, and its error is proven.
 _MOST_MOVES = 10**12  # The power multiplies the rounding of an eigenvalue by the number of moves.
@@ -29,7 +31,7 @@ def plans(rules: Rules, start: Cell | None, moves: int, run: Run) -> list[Plan[A
     start the chance is the mean over every cell but the traps; no grid of them is found.
 
     The error is an estimate, of at least 1e-15 for each move. A plan returns None unless both the
-    chance and its `complement()` are nearly that good: so it does when the piece has hardly begun
+    chance and its complement are nearly that good: so it does when the piece has hardly begun
     to fall, or when it starts in a nook from which it survives far less often than elsewhere.
     """
     if not (rules.board.finite and is_reversible(rules) and _FEWEST_MOVES <= moves <= _MOST_MOVES):
@@ -54,7 +56,7 @@ def plans(rules: Rules, start: Cell | None, moves: int, run: Run) -> list[Plan[A
 
 def is_reversible(rules: Rules) -> bool:
     """Whether the move from one cell to another always has the weight of the move back."""
-    return rules.piece.balanced and not rules.goals and not rules.jumps
+    return is_balanced(rules.piece) and not rules.goals and not rules.jumps
 
 
 def _enough_products(moves: int) -> int:

@@ -16,7 +16,7 @@ from recursa.walk.model.cells import Box, Cell
 from recursa.walk.model.rules import Rules
 from recursa.walk.moves.grid import Floats, Grid
 from recursa.walk.moves.stencil import TOP, Stencil
-from recursa.walk.results.answer import compounded
+from recursa.walk.results.rounding import compounded
 from recursa.walk.results.wide import Wide
 
 

@@ -4,13 +4,9 @@ from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from typing import NamedTuple, Protocol
 
-from recursa.walk.results.answer import (
-    WIDE_ROUNDING,
-    Approximation,
-    Number,
-    lowest_terms,
-    wide_decimals,
-)
+from recursa.walk.results.answer import Number, lowest_terms
+from recursa.walk.results.approximation import approximate
+from recursa.walk.results.rounding import WIDE_ROUNDING, wide_decimals
 
 Ends = Callable[[], Sequence[int] | None]
 """Gives the marks from which the masses run backwards, as in `stepping`, or None for forwards."""
@@ -37,4 +33,4 @@ class DecimalMasses(NamedTuple):
     def sum(self, counts: Mapping[int, int], among: int = 1) -> Number:
         with wide_decimals():
             total = sum((count * self.masses[state] for state, count in counts.items()), Decimal(0))
-            return Approximation.of(total / among, self.error + (len(counts) + 4) * WIDE_ROUNDING)
+            return approximate(total / among, self.error + (len(counts) + 4) * WIDE_ROUNDING)

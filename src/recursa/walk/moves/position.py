@@ -10,7 +10,8 @@ from recursa.walk.moves import charts
 from recursa.walk.moves.course import OR_MODULO, Course, certain
 from recursa.walk.moves.masses import Masses
 from recursa.walk.planning import Plan
-from recursa.walk.results.answer import Answer, Approximation, Number
+from recursa.walk.results.answer import Answer, Number
+from recursa.walk.results.approximation import Approximation, approximate
 
 if TYPE_CHECKING:
     from recursa.walk.moves.stencil import Spread
@@ -43,7 +44,7 @@ def _plans(course: Course, to: Cell) -> list[Plan[Number]]:
         return masses.sum(dict.fromkeys(states(), 1))
 
     def read_spread(found: "Spread", leak: float) -> Number:
-        return Approximation.of(found.standing, found.rounding + leak)
+        return approximate(found.standing, found.rounding + leak)
 
     def read_chart(chart: charts.Chart) -> Number:
         chance = chart.cells[to]

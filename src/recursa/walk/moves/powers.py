@@ -19,7 +19,9 @@ from recursa.walk.model.chain import Chain, Size
 from recursa.walk.moves.masses import Ends, ExactMasses, Masses
 from recursa.walk.moves.stepping import reversed_rows
 from recursa.walk.planning import Plan, Result, bounded
-from recursa.walk.results.answer import GUARD_DIGITS, Approximation, Number, lowest_terms
+from recursa.walk.results.answer import Number, lowest_terms
+from recursa.walk.results.approximation import certified_ball
+from recursa.walk.results.rounding import GUARD_DIGITS
 
 
 class Chances(NamedTuple):
@@ -155,7 +157,7 @@ class _BallMasses(NamedTuple):
     def sum(self, counts: Mapping[int, int], among: int = 1) -> Number:
         with _working_bits(self.bits):
             total = sum(count * self.numerators[state] for state, count in counts.items())
-            return Approximation.of_ball(total / (among * self.denominator), self.digits)
+            return certified_ball(total / (among * self.denominator), self.digits)
 
 
 def _precision(digits: int, moves: int, states: float) -> int:

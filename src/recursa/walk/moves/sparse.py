@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from recursa.core.jit import kernel
 from recursa.core.run import Run
 from recursa.walk.model.chain import FALLEN, Chain
-from recursa.walk.results.answer import compounded
+from recursa.walk.results.rounding import compounded
 from recursa.walk.results.wide import ZERO, Wide
 
 _LINKS_PER_CALL = 2_000_000

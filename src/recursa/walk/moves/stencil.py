@@ -23,7 +23,7 @@ from recursa.walk.model.piece import Piece
 from recursa.walk.model.rules import Rules
 from recursa.walk.moves.grid import LANES, Floats, Grid, Indices, Landing, in_rows
 from recursa.walk.moves.window import Window
-from recursa.walk.results.answer import compounded, wide_decimals
+from recursa.walk.results.rounding import compounded, wide_decimals
 
 TOP = 960
 """Each stage starts with masses of up to 2^TOP."""

@@ -12,7 +12,7 @@ from typing import TypeVar
 
 from recursa.core.run import Run
 from recursa.walk.model.chain import Chain, Size
-from recursa.walk.results.answer import WIDE_ROUNDING, compounded, wide_decimals
+from recursa.walk.results.rounding import WIDE_ROUNDING, compounded, wide_decimals
 
 Mass = TypeVar("Mass", int, Decimal)
 

@@ -15,7 +15,8 @@ from recursa.walk.moves.charts import Chart
 from recursa.walk.moves.course import OR_MODULO, Course, certain
 from recursa.walk.moves.masses import Masses
 from recursa.walk.planning import Plan
-from recursa.walk.results.answer import Answer, Approximation, Number, nearest_percent
+from recursa.walk.results.answer import Answer, Number, nearest_percent
+from recursa.walk.results.approximation import approximate, complement
 from recursa.walk.results.cellmap import CellMap
 from recursa.walk.results.filledmap import FilledMap
 
@@ -115,8 +116,8 @@ class _Question(Course):
 def _read_spread(found: "Spread", leak: float) -> _Fate:
     """Keep the smaller chance. Its complement is the better other one."""
     if found.standing <= found.fallen:
-        return _standing(Approximation.of(found.standing, found.rounding + leak))
-    return _fallen(Approximation.of(found.fallen, found.fallen_rounding + leak))
+        return _standing(approximate(found.standing, found.rounding + leak))
+    return _fallen(approximate(found.fallen, found.fallen_rounding + leak))
 
 
 def _standing(chance: Number) -> _Fate:
@@ -128,7 +129,7 @@ def _fallen(chance: Number) -> _Fate:
 
 
 def _complement(chance: Number) -> Number:
-    return 1 - chance if isinstance(chance, Fraction) else chance.complement()
+    return 1 - chance if isinstance(chance, Fraction) else complement(chance)
 
 
 def _may_fall(rules: Rules, start: Cell | None, moves: int) -> bool:

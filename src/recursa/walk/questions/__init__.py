@@ -1,5 +1,7 @@
 """`Walk`: the rules, and the questions that can be put to them. Each checks its input here."""
 
+from dataclasses import dataclass
+
 from recursa.walk.questions.counting import Counting
 from recursa.walk.questions.ending import Ending
 from recursa.walk.questions.moving import Moving
@@ -7,6 +9,7 @@ from recursa.walk.questions.sampling import Sampling
 from recursa.walk.questions.settling import Settling
 
 
+@dataclass(frozen=True, init=False, repr=False, eq=False)
 class Walk(Moving, Counting, Ending, Settling, Sampling):
     """A piece that moves at random on a board. It is immutable.
 

@@ -8,10 +8,10 @@ from recursa.core.run import Run, RunOptions
 from recursa.walk.counts.paths import Count, Counts, Paths, count, counts
 from recursa.walk.counts.recurrence import Recurrence, recurrence
 from recursa.walk.model.cells import CellLike
-from recursa.walk.model.rules import Rules
+from recursa.walk.questions.ruled import Ruled, read_moves
 
 
-class Counting(Rules):
+class Counting(Ruled):
     def count(
         self,
         start: CellLike | None = None,
@@ -48,24 +48,24 @@ class Counting(Rules):
         **options: Unpack[RunOptions],
     ) -> Recurrence:
         """The least linear recurrence of `counts`, proven, with their generating function."""
-        if not self.board.finite:
+        if not self._rules.board.finite:
             raise InputError(
                 "On an infinite board the counts need obey no recurrence with constant "
                 "coefficients. Give a finite board, or list them with count --sequence."
             )
         # Every cell that can be reached at all is reached in fewer moves than there are cells.
-        return recurrence(self._paths(start, to, self.board.size, options))
+        return recurrence(self._paths(start, to, self._rules.board.size, options))
 
     def _paths(
         self, start: CellLike | None, to: CellLike | None, moves: int, options: RunOptions
     ) -> Paths:
-        if start is None and not self.board.finite:
+        if start is None and not self._rules.board.finite:
             raise InputError("An infinite board has no total over its cells. Give a --start.")
         return Paths(
-            self,
-            self.read_start(start),
-            None if to is None else self.board.cell(to, "the destination"),
-            as_integer(moves, "The number of moves", minimum=0),
+            self._rules,
+            self._rules.read_start(start),
+            None if to is None else self._rules.board.cell(to, "the destination"),
+            read_moves(moves),
             Run(**options),
         )
 

@@ -2,17 +2,16 @@
 
 from typing import Unpack
 
-from recursa.core.integers import as_integer
 from recursa.core.run import Run, RunOptions
 from recursa.walk.endings.exits import Exits, exits
 from recursa.walk.endings.hitting import Hitting, hitting
 from recursa.walk.endings.lifetime import Lifetime, lifetime
 from recursa.walk.endings.solvers import Precision, require_finite
 from recursa.walk.model.cells import CellLike
-from recursa.walk.model.rules import Rules
+from recursa.walk.questions.ruled import Ruled, read_moves
 
 
-class Ending(Rules):
+class Ending(Ruled):
     def lifetime(
         self,
         start: CellLike | None = None,
@@ -26,8 +25,13 @@ class Ending(Rules):
         Without a `start`, it is the mean over every cell but the traps, and `cells` has each.
         `exact` is as for `survival`; `digits` asks instead for so many certified digits.
         """
-        require_finite(self, "lifetime")
-        return lifetime(self, self.read_start(start), Precision.read(exact, digits), Run(**options))
+        require_finite(self._rules, "lifetime")
+        return lifetime(
+            self._rules,
+            self._rules.read_start(start),
+            Precision.read(exact, digits),
+            Run(**options),
+        )
 
     def hitting(
         self,
@@ -42,9 +46,9 @@ class Ending(Rules):
 
         From `to` itself, this is the return time. The other arguments are as for `lifetime`.
         """
-        require_finite(self, "hitting")
-        origin, target = self.read_start(start), self.board.cell(to, "the target")
-        return hitting(self, origin, target, Precision.read(exact, digits), Run(**options))
+        require_finite(self._rules, "hitting")
+        origin, target = self._rules.read_start(start), self._rules.board.cell(to, "the target")
+        return hitting(self._rules, origin, target, Precision.read(exact, digits), Run(**options))
 
     def exits(
         self,
@@ -59,7 +63,7 @@ class Ending(Rules):
 
         Without a `start`, every cell but the traps is as likely. The rest is as for `lifetime`.
         """
-        require_finite(self, "exits")
-        moves = as_integer(moves, "The number of moves", minimum=0)
+        require_finite(self._rules, "exits")
+        moves = read_moves(moves)
         precision = Precision.read(exact, digits)
-        return exits(self, self.read_start(start), moves, precision, Run(**options))
+        return exits(self._rules, self._rules.read_start(start), moves, precision, Run(**options))

@@ -2,17 +2,16 @@
 
 from typing import Unpack
 
-from recursa.core.integers import as_integer
 from recursa.core.run import Run, RunOptions
 from recursa.walk.model.cells import CellLike
-from recursa.walk.model.rules import Rules
 from recursa.walk.moves.position import position
 from recursa.walk.moves.survival import Survival, survival
 from recursa.walk.planning import read_exact
+from recursa.walk.questions.ruled import Ruled, read_moves
 from recursa.walk.results.answer import Answer, Number, read_digits
 
 
-class Moving(Rules):
+class Moving(Ruled):
     def survival(
         self,
         start: CellLike | None = None,
@@ -30,9 +29,11 @@ class Moving(Rules):
         The value is a `Fraction` if `exact`, and otherwise an `Approximation`; `exact=None` is
         exact wherever that is quick. `digits` asks instead for so many certified digits.
         """
-        moves = as_integer(moves, "The number of moves", minimum=0)
+        moves = read_moves(moves)
         exact, digits = _read_accuracy(exact, digits)
-        return survival(self, self.read_start(start), moves, exact, digits, Run(**options))
+        return survival(
+            self._rules, self._rules.read_start(start), moves, exact, digits, Run(**options)
+        )
 
     def position(
         self,
@@ -52,10 +53,12 @@ class Moving(Rules):
 
         `exact` and `digits` are as for `survival`.
         """
-        moves = as_integer(moves, "The number of moves", minimum=0)
+        moves = read_moves(moves)
         exact, digits = _read_accuracy(exact, digits)
-        end = None if to is None else self.board.cell(to, "the end")
-        return position(self, self.read_start(start), end, moves, exact, digits, Run(**options))
+        end = None if to is None else self._rules.board.cell(to, "the end")
+        return position(
+            self._rules, self._rules.read_start(start), end, moves, exact, digits, Run(**options)
+        )
 
 
 def _read_accuracy(exact: bool | None, digits: int | None) -> tuple[bool | None, int | None]:

@@ -6,11 +6,11 @@ from recursa.core.errors import InputError
 from recursa.core.integers import as_integer
 from recursa.core.run import Run, RunOptions
 from recursa.walk.model.cells import CellLike
-from recursa.walk.model.rules import Rules
+from recursa.walk.questions.ruled import Ruled, read_moves
 from recursa.walk.simulation import Simulation, simulate
 
 
-class Sampling(Rules):
+class Sampling(Ruled):
     def simulate(
         self,
         start: CellLike | None = None,
@@ -30,9 +30,9 @@ class Sampling(Rules):
         if not isinstance(confidence, int | float) or not 0 < confidence < 1:
             raise InputError(f"The confidence must lie between 0 and 1, not {confidence!r}.")
         return simulate(
-            self,
-            self.read_start(start),
-            None if moves is None else as_integer(moves, "The number of moves", minimum=0),
+            self._rules,
+            self._rules.read_start(start),
+            None if moves is None else read_moves(moves),
             as_integer(walks, "The number of walks", minimum=1),
             as_integer(seed, "The seed", minimum=0),
             confidence,

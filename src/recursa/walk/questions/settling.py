@@ -7,12 +7,12 @@ from recursa.walk.endings.solvers import Precision, require_finite
 from recursa.walk.long_run.decay import Decay, decay
 from recursa.walk.long_run.stationary import Stationary, stationary
 from recursa.walk.model.cells import CellLike
-from recursa.walk.model.rules import Rules
 from recursa.walk.planning import read_exact
+from recursa.walk.questions.ruled import Ruled
 from recursa.walk.results.answer import read_digits
 
 
-class Settling(Rules):
+class Settling(Ruled):
     def stationary(
         self,
         start: CellLike | None = None,
@@ -26,9 +26,9 @@ class Settling(Rules):
         The shares, in `cells`, add up to the chance never to fall. Without a `start`, every cell
         but the traps is as likely a one. `exact` and `digits` are as for `survival`.
         """
-        require_finite(self, "stationary")
+        require_finite(self._rules, "stationary")
         precision = Precision.read(exact, digits)
-        return stationary(self, self.read_start(start), precision, Run(**options))
+        return stationary(self._rules, self._rules.read_start(start), precision, Run(**options))
 
     def decay(
         self,
@@ -44,7 +44,7 @@ class Settling(Rules):
         `digits` if they are asked for. `exact=None` gives a `Fraction` where the rate is quickly
         proven to be one, and `exact=True` refuses a rate that is not.
         """
-        require_finite(self, "decay")
+        require_finite(self._rules, "decay")
         digits = read_digits(digits, exact := read_exact(exact))
         precision = Precision(False if digits else exact, digits)
-        return decay(self, self.read_start(start), precision, Run(**options))
+        return decay(self._rules, self._rules.read_start(start), precision, Run(**options))

@@ -1,133 +1,21 @@
-"""Numbers that know how far they can be trusted, and print no further."""
+"""An answer: a number, exact or approximate, and how it was found."""
 
-import decimal
 import math
 import numbers
-from contextlib import AbstractContextManager
-from dataclasses import dataclass, field, replace
-from decimal import Decimal
+from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Self, TypeVar, cast
+from typing import TYPE_CHECKING, Generic, Literal, NamedTuple, TypeVar, cast
 
 from recursa.core.errors import InputError, LimitError
-from recursa.core.integers import as_integer, from_digits, to_text
+from recursa.core.integers import as_integer, to_text
+from recursa.walk.results.approximation import Approximation, held_text, interval
+from recursa.walk.results.latex import MOST_DIGITS, number_latex
+from recursa.walk.results.rounding import MAX_DIGITS, exact_text
 
 if TYPE_CHECKING:
     from recursa.walk.results.cellmap import CellMap
 
-MAX_DIGITS = 17
-"""The significant digits that a decimal shows unasked: enough to tell any two doubles apart."""
-
 MAX_CERTIFIED_DIGITS = 100_000
-
-WIDE_DIGITS = 38
-WIDE_ROUNDING = 10.0 ** (1 - WIDE_DIGITS)
-"""A bound on the relative error of one operation under `wide_decimals`."""
-
-GUARD_DIGITS = 20
-"""How many digits a ball needs beyond those that are to be certified."""
-
-DOUBLE_ROUNDING = 2.0**-53
-
-
-def wide_decimals(digits: int = WIDE_DIGITS) -> AbstractContextManager[decimal.Context]:
-    """Decimal arithmetic with exponents up to 10^18, whatever the caller's own context."""
-    traps: list[type[decimal.DecimalException]] = [decimal.InvalidOperation, decimal.Underflow]
-    return decimal.localcontext(
-        decimal.Context(
-            digits, decimal.ROUND_HALF_EVEN, decimal.MIN_EMIN, decimal.MAX_EMAX, traps=traps
-        )
-    )
-
-
-def compounded(roundings: float, each: float = DOUBLE_ROUNDING) -> float:
-    """The relative error of sums and products of positive numbers, so many roundings deep."""
-    return roundings * each / (1 - 2 * roundings * each) if roundings * each < 0.25 else math.inf
-
-
-@dataclass(frozen=True, repr=False)
-class Approximation:
-    """`significand * 10**exponent`, give or take the share `error` of it.
-
-    The exponent is any integer. As text it is the longest rounding on which both ends of that
-    interval agree, and so a correct rounding of the true value.
-    """
-
-    significand: Decimal
-    """From 1 up to 10 in magnitude, or 0."""
-    exponent: int
-    error: float
-    bound: bool = True
-    """Whether `error` is a proven bound rather than an estimate."""
-    digits: int = MAX_DIGITS
-    """The most digits that its text shows."""
-    radius: Fraction | None = None
-    """How far the true significand can be from this one, where a float is too coarse to say."""
-
-    @classmethod
-    def of(cls, value: Decimal, error: float, *, bound: bool = True) -> Self:
-        sign, digits, _ = value.as_tuple()
-        significand = Decimal((sign, digits, 1 - len(digits)))
-        return cls(significand, value.adjusted() if value else 0, error, bound)
-
-    @classmethod
-    def certified(cls, significand: Decimal, exponent: int, radius: Fraction, digits: int) -> Self:
-        """A value known to well over `digits` digits, which shows that many.
-
-        If it is too near the middle between two roundings to choose, it shows one digit more.
-        """
-        if not significand:
-            return cls(Decimal(0), 0, 0.0)
-        share = float(radius / abs(Fraction(significand)))
-        error = max(share * (1 + 1e-9), 1e-300) if radius else 0.0
-        number = cls(significand, exponent, error, True, digits, radius)
-        low, high = (_round(end, digits) for end in number.interval())
-        return number if low == high else replace(number, digits=digits + 1)
-
-    @classmethod
-    def of_ball(cls, ball: Any, digits: int) -> Self:
-        """One of flint's balls, not negative, `certified` to so many digits."""
-        middle, radius, exponent = ball.mid_rad_10exp(digits + GUARD_DIGITS)
-        places = len(text := str(middle)) - 1
-        significand, spread = Decimal(f"{text}e-{places}"), Fraction(int(radius), 10**places)
-        return cls.certified(significand, int(exponent) + places, spread, digits)
-
-    def interval(self) -> tuple[Fraction, Fraction]:
-        """The least and the greatest that the true significand can be."""
-        middle = Fraction(self.significand)
-        radius = self.radius or abs(middle) * Fraction(self.error)
-        return middle - radius, middle + radius
-
-    def complement(self) -> "Approximation":
-        """1 less this chance, which should be no more than about a half."""
-        if not self.significand:
-            return Approximation(Decimal(1), 0, 0.0, self.bound)
-        with wide_decimals():
-            # Anything smaller is lost in the rounding alike.
-            chance = self.significand.scaleb(max(self.exponent, -2 * WIDE_DIGITS))
-            error = self.error * float(chance / (1 - chance)) * (1 + 1e-9) + 2 * WIDE_ROUNDING
-            return Approximation.of(1 - chance, error, bound=self.bound)
-
-    def __float__(self) -> float:
-        """The nearest double, which is 0.0 below about 1e-324."""
-        return float(f"{self.significand}e{max(-400, min(self.exponent, 400))}")
-
-    def __str__(self) -> str:
-        return self.text(self.digits)
-
-    def text(self, most: int) -> str:
-        """The digits that hold, up to so many."""
-        low, high = self.interval()
-        if low == high:
-            return _decimal_text(low, self.exponent, most)
-        for digits in range(most, 0, -1):
-            if (rounding := _round(low, digits)) == _round(high, digits):
-                return scientific(rounding[0], rounding[1] + self.exponent)
-        return "unknown"
-
-    def __repr__(self) -> str:
-        return f"<Approximation {self}>"
-
 
 Number = Fraction | Approximation
 Quantity = Number | int | float
@@ -148,31 +36,61 @@ class Answer(Generic[Value]):
 
     @property
     def exact(self) -> bool:
-        return not isinstance(self.value, Approximation)
+        """False if the value is an `Approximation`."""
+        return not isinstance(self._measured, Approximation)
 
     @property
     def error(self) -> float:
         """The relative error: 0 for an exact answer."""
-        return self.value.error if isinstance(self.value, Approximation) else 0.0
+        return self._measured.error if isinstance(self._measured, Approximation) else 0.0
+
+    @property
+    def error_is(self) -> Literal["bound", "estimate"]:
+        """Whether `error` is proven."""
+        return "bound" if getattr(self._measured, "bound", True) else "estimate"
 
     @property
     def decimal(self) -> str:
         """The value in decimal, correctly rounded in its last digit."""
         return decimal_text(self.value)
 
+    @property
+    def _measured(self) -> Quantity:
+        """What `exact` and `error` describe."""
+        return self.value
+
     def __float__(self) -> float:
-        return float(self.value)
+        return nearest_double(self.value)
 
     def __str__(self) -> str:
         return number_text(self.value)
 
     def __repr__(self) -> str:
-        value = self.value
-        short = isinstance(value, Fraction | int) and (
-            max(abs(value.numerator), value.denominator) < 10**MAX_DIGITS
-        )
         how = "exact" if self.exact else "approximate"
-        return f"<{type(self).__name__} {self if short else self.decimal}, {how}, {self.method}>"
+        text = short_text(self.value, MAX_DIGITS)
+        return f"<{type(self).__name__} {text}, {how}, {self.method}>"
+
+    def _repr_latex_(self) -> str:
+        value = self.value
+        if isinstance(value, Approximation) or not _is_short(value, MOST_DIGITS):
+            return rf"$\approx {number_latex(self.decimal)}$"
+        if not isinstance(value, Fraction) or value.denominator == 1:
+            return f"${number_latex(str(self))}$"
+        sign = "=" if Fraction(self.decimal) == value else r"\approx"
+        return f"${number_latex(str(self))} {sign} {number_latex(self.decimal)}$"
+
+    def _repr_html_(self) -> str | None:
+        """Notebooks prefer this to LaTeX, so only an answer with a grid has it."""
+        from recursa.walk.results.notebook import grid_html
+
+        if (cells := self._grid) is None:
+            return None
+        return grid_html(cells, cells.box, repr(self).strip("<>"))
+
+    @property
+    def _grid(self) -> "CellMap | None":
+        """What a notebook shows."""
+        return self.cells
 
 
 def number_text(number: Quantity) -> str:
@@ -186,10 +104,10 @@ def number_text(number: Quantity) -> str:
 def decimal_text(number: Quantity, most: int | None = None) -> str:
     """Up to `most` digits: by default an approximation's own number, or else `MAX_DIGITS`."""
     if isinstance(number, Approximation):
-        return number.text(most or number.digits)
+        return held_text(number, most) if most else str(number)
     if isinstance(number, float):
         return str(number)
-    return _decimal_text(number, 0, most or MAX_DIGITS)
+    return exact_text(number, 0, most or MAX_DIGITS)
 
 
 def read_digits(digits: object, exact: bool | None = None) -> int | None:
@@ -226,40 +144,23 @@ def nearest_percent(chance: Number) -> int | None:
     if isinstance(chance, Fraction):
         return round(100 * chance)
     scale = Fraction(10) ** max(chance.exponent + 2, -3)
-    low, high = (round(end * scale) for end in chance.interval())
+    low, high = (round(end * scale) for end in interval(chance))
     return low if low == high else None
 
 
-def _decimal_text(number: Fraction | int, exponent: int, most: int) -> str:
-    """`number * 10**exponent`. Trailing zeros are kept only where digits were rounded off."""
-    if not number:
-        return "0"
-    digits, leading = _round(number, most)
-    ends = number.denominator.bit_length() < 4 * (most + abs(leading))
-    shown = from_digits(digits.lstrip("-"))
-    if ends and abs(number) == shown * Fraction(10) ** (leading + 1 - most):
-        digits = digits.rstrip("0")
-    return scientific(digits, leading + exponent)
+def nearest_double(number: Quantity) -> float:
+    try:
+        return float(number)
+    except OverflowError:
+        return math.inf
 
 
-def _round(number: Fraction | int, count: int) -> tuple[str, int]:
-    """So many significant digits of `number`, with its sign, and the exponent of the first."""
-    top, bottom = abs(number.numerator), number.denominator
-    # Integers alone: a Fraction would take a gcd, and a Decimal converts in quadratic time.
-    shift = count + 2 - int((top.bit_length() - bottom.bit_length()) * math.log10(2))
-    whole, rest = divmod(top * 10 ** max(shift, 0), bottom * 10 ** max(-shift, 0))
-    with wide_decimals(count):
-        rounded = +Decimal(10 * whole + bool(rest))  # The extra digit breaks false ties.
-    digits = "".join(map(str, rounded.as_tuple().digits))
-    return "-" * (number < 0) + digits, rounded.adjusted() - shift - 1
+def short_text(number: Quantity, digits: int) -> str:
+    """A fraction with up to so many digits above and below, or else a decimal."""
+    if isinstance(number, Approximation):
+        return str(number) if len(str(number)) <= 2 * digits else held_text(number, digits)
+    return number_text(number) if _is_short(number, digits) else decimal_text(number)
 
 
-def scientific(digits: str, exponent: int) -> str:
-    """Digits whose first stands for 10**exponent, written as `repr` writes a float."""
-    if digits.startswith("-"):
-        return "-" + scientific(digits[1:], exponent)
-    if -4 <= exponent < 0:
-        return "0." + "0" * (-exponent - 1) + digits
-    if 0 <= exponent < len(digits):
-        return f"{digits[: exponent + 1]}.{digits[exponent + 1 :]}".rstrip(".")
-    return f"{digits[0]}.{digits[1:]}".rstrip(".") + f"e{to_text(exponent)}"
+def _is_short(number: Quantity, digits: int) -> bool:
+    return not isinstance(number, Fraction | int) or max(number.as_integer_ratio()) < 10**digits

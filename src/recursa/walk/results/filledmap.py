@@ -4,13 +4,9 @@ from collections.abc import Callable, Collection, Mapping
 from functools import cache
 from typing import Any
 
-from recursa.walk.model.board import Board
 from recursa.walk.model.cells import Box, Cell
-from recursa.walk.results.answer import (
-    Number,
-    Quantity,
-    number_text,
-)
+from recursa.walk.model.places import Places
+from recursa.walk.results.answer import Number, Quantity
 from recursa.walk.results.cellmap import CellMap
 
 
@@ -19,19 +15,19 @@ class FilledMap(CellMap):
 
     def __init__(
         self,
-        board: Board,
+        board: Places,
         box: Box,
         listed: Mapping[Cell, Number],
         rest: Number,
         without: Collection[Cell] = (),
     ) -> None:
-        self.box, self._board, self._without = box, board, without
-        self._listed, self._rest = listed, rest
+        super().__init__(board, box)
+        self._listed, self._rest, self._without = listed, rest, without
 
-    def _at(self, cell: Cell) -> Number:
+    def _at(self, cell: Cell) -> Number | None:
         if cell not in self._board or cell in self._without:
-            raise KeyError(cell)
+            return None
         return self._listed.get(cell, self._rest)
 
-    def nested(self, convert: Callable[[Quantity], Any] = number_text) -> list[Any]:
-        return super().nested(cache(convert))
+    def _nested(self, convert: Callable[[Quantity], Any]) -> list[Any]:
+        return super()._nested(cache(convert))

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from recursa.walk.model.cells import Box, Cell
+from recursa.walk.model.cells import Cell
 from recursa.walk.model.chain import FALLEN
 from recursa.walk.model.matrix import Floats, Indices
+from recursa.walk.model.places import Places
 from recursa.walk.results.answer import Number
 from recursa.walk.results.cellmap import CellMap
 
@@ -15,13 +16,14 @@ class StateMap(CellMap):
     """`numbers[kinds[states[cell]]]`, over a whole finite board. `FALLEN` marks no cell."""
 
     def __init__(
-        self, box: Box, states: Indices, kinds: Indices, numbers: Sequence[Number]
+        self, board: Places, states: Indices, kinds: Indices, numbers: Sequence[Number]
     ) -> None:
-        self.box, self._states, self._kinds, self._numbers = box, states, kinds, numbers
+        super().__init__(board, board.box)
+        self._states, self._kinds, self._numbers = states, kinds, numbers
 
-    def _at(self, cell: Cell) -> Number:
+    def _at(self, cell: Cell) -> Number | None:
         if self._states[cell] == FALLEN:
-            raise KeyError(cell)
+            return None
         return self._numbers[int(self._kinds[self._states[cell]])]
 
     def __len__(self) -> int:

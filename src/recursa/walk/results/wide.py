@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from recursa.walk.results.answer import wide_decimals
+from recursa.walk.results.rounding import wide_decimals
 
 ZERO = -(2**61)
 """The exponent of 0: below any other, and safe to add to."""
