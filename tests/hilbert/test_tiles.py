@@ -58,5 +58,5 @@ def test_bad_tiles_exit_2(cli, typed):
 
 @pytest.mark.parametrize("numbers", [(), (5,), ("1/0/0",), (1, 0), [(1, 0)], [[(1, 0, 0, 0)]]])
 def test_a_tile_is_three_numbers(numbers):
-    with pytest.raises(InputError, match="three numbers"):
+    with pytest.raises(InputError, match="has 3 coordinates"):
         hilbert.tile_id(*numbers)

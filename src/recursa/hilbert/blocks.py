@@ -21,11 +21,13 @@ crossable block are therefore crossable, and no step is diagonal. Only the whole
 be crossable, and it then ends with a *turn*: its last part is crossed along an even side.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
+from itertools import chain, repeat
+from operator import itemgetter
 from typing import NamedTuple
 
-_SMALL_BLOCK = 256  # Up to so many cells, a block's path is remembered.
+_SMALL_BLOCK = 512  # Up to so many cells, a block's path is remembered.
 
 
 class Side(NamedTuple):
@@ -158,15 +160,21 @@ def _piece(side: Side, cut: int, piece: str, reverse: bool) -> Side:
     return Side(axis, first, step, length)
 
 
-def cells(block: Block) -> Iterator[tuple[int, ...]]:
-    """Every cell, in the path's order."""
-    for part in _divide(block, _SMALL_BLOCK):
-        if part.is_line:
-            yield from map(part.along, range(part.size))
-        else:
-            columns = sorted(zip(part, _places(part.lengths), strict=True))  # By axis.
-            moved = [[side.first + side.step * at for at in places] for side, places in columns]
-            yield from zip(*moved, strict=True)
+def cells(block: Block, dims: int) -> Iterator[tuple[int, ...]]:
+    """Every cell in the path's order, with its first `dims` coordinates."""
+    each_part = (_columns(part)[:dims] for part in _divide(block, _SMALL_BLOCK))
+    return chain.from_iterable(zip(*columns, strict=False) for columns in each_part)
+
+
+def _columns(block: Block) -> list[Iterable[int]]:
+    """For each axis, the coordinates along the path through a line or a small block."""
+    ranges = [range(first, first + step * length, step) for _, first, step, length in block]
+    columns: list[Iterable[int]] = [ranges[0], repeat(block.y.first), repeat(block.z.first)]
+    if not block.is_line:
+        pairs = zip(ranges, _places(block.lengths), strict=True)
+        columns = [itemgetter(*places)(list(side)) for side, places in pairs]
+    by_axis = {side.axis: column for side, column in zip(block, columns, strict=True)}
+    return [by_axis[axis] for axis in range(3)]
 
 
 @lru_cache(maxsize=256)

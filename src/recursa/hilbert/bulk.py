@@ -32,9 +32,9 @@ def encode(
     coordinates: Sequence[object], order: int, out: Array | None, run: Run, as_bytes: bool = False
 ) -> Array:
     given = arrays.coordinates(coordinates, "coordinate")
-    points = as_points(given[0]) if len(given) == 1 else None
+    points = _as_points(given[0]) if len(given) == 1 else None
     grid = checked_grid(order, len(given) if points is None else points.shape[-1])
-    axes = arrays.broadcast(given) if points is None else columns(points)
+    axes = arrays.broadcast(given) if points is None else _columns(points)
     dtype = arrays.unsigned_type(max(grid.key_bits, 32))
     if as_bytes:
         dtype = wide.bytes_type(grid.key_bytes)
@@ -84,13 +84,21 @@ def decode(values: object, grid: Grid, out: Array | None, run: Run) -> Array:
     return points
 
 
-def as_points(array: Array, usual_dims: int = 2) -> Array:
+def as_axes(given: Sequence[Array], dims: int, name: str) -> Sequence[Array]:
+    """Arrays of one shape, one for each of `dims` axes. `name` is for the error."""
+    points = _as_points(given[0], dims) if len(given) == 1 else None
+    if (found := len(given) if points is None else points.shape[-1]) != dims:
+        raise InputError(f"{name} has {dims} coordinates, but these have {found}.")
+    return arrays.broadcast(given) if points is None else _columns(points)
+
+
+def _as_points(array: Array, usual_dims: int = 2) -> Array:
     if array.ndim == 0:
         raise InputError("A lone array must have the coordinates along its last axis.")
     return array.reshape(0, usual_dims) if array.shape == (0,) else array  # `[]` is no points.
 
 
-def columns(points: Array) -> list[Array]:
+def _columns(points: Array) -> list[Array]:
     return [points[..., axis] for axis in range(points.shape[-1])]
 
 

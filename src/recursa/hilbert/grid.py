@@ -10,7 +10,9 @@ from recursa.core.integers import as_integer, shorten, to_text
 from recursa.hilbert import plane, skilling
 
 MAX_KEY_BITS = 2**20
-"""The longest key. One of this length takes a few seconds."""
+"""The longest key. One of this length takes about two seconds."""
+
+MAX_DIMS = 2**16
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +40,7 @@ class Grid:
     def plain_seconds(self) -> float:
         """Roughly what one `encode` or `decode` takes."""
         by_table = self.dims == 2 and self.order <= plane.MAX_ORDER
-        return 2e-6 + self.key_bits * (5e-8 if by_table else 1e-6)
+        return 1e-6 * self.dims + self.key_bits * (5e-8 if by_table else 1e-6)
 
     def encode(self, point: Sequence[int]) -> int:
         """The key of a point that lies on the grid."""
@@ -101,7 +103,9 @@ def checked_grid(order: object, dims: object) -> Grid:
 def _grid(order: int, dims: int) -> Grid:
     as_integer(order, "The order", minimum=0)
     as_integer(dims, "The number of dimensions", minimum=1)
-    if max(order, 1) * dims > MAX_KEY_BITS:
+    if dims > MAX_DIMS:
+        raise LimitError(f"There are too many dimensions: a curve may have up to {MAX_DIMS:,}.")
+    if order * dims > MAX_KEY_BITS:
         raise LimitError(
             f"Order {shorten(to_text(order))} in {shorten(to_text(dims))}-D is too large: order "
             f"times dimensions, the bits of a key, may be up to {MAX_KEY_BITS:,}."

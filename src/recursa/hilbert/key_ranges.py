@@ -18,6 +18,9 @@ from recursa.hilbert.scale import CellBox, Scale, checked_scale
 MAX_EXACT_RANGES = 100_000
 """The longest cover that is given without `max_ranges`."""
 
+MAX_BOX_KEY_BITS = 2**16
+"""The longest keys of a box. The memory of the descent grows with the square of their length."""
+
 _SHOWN = 12  # A `repr` or a table leaves out the middle of a longer cover.
 
 
@@ -118,6 +121,11 @@ def ranges(
     elif bounds is not None:
         scale = Scale.from_bounds(*read_bounds(bounds, len(low)), order=order)
     grid, box = _box_of_values(low, high, scale, clip) if scale else _box_of_cells(low, high, order)
+    if grid.key_bits > MAX_BOX_KEY_BITS:
+        raise LimitError(
+            f"The keys have {grid.key_bits:,} bits, order times dimensions, and those of a box "
+            f"may have up to {MAX_BOX_KEY_BITS:,}."
+        )
     if box is None:
         return Ranges((), (), 0, None, grid.order, grid.dims)
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from recursa.hilbert.columns import Points
 
 MAX_PARTS = 1_000_000
-"""Each part is an array, and so many take about a second to make."""
+"""Each part is an array, and so many take two seconds to make."""
 
 
 def keys(
@@ -126,6 +126,7 @@ def partition(
     parts = as_integer(parts, "The number of parts", minimum=1)
     if parts > MAX_PARTS:
         raise LimitError(f"There are too many parts: the limit is {MAX_PARTS:,}.")
+    Run(**options).afford("So many parts", memory=parts * 128)
     indices = argsort(
         *values, order=order, bounds=bounds, method=method, scale=scale, clip=clip, **options
     )

@@ -19,10 +19,7 @@ Check = Callable[[Any, str], object]
 
 def encode(shape: tuple[int, ...], coordinates: Sequence[object], check: Check, run: Run) -> Array:
     given = arrays.coordinates(coordinates, "coordinate")
-    axes = bulk.columns(bulk.as_points(given[0], len(shape))) if len(given) == 1 else given
-    if len(axes) != len(shape):
-        check((0,) * len(axes), "")
-    axes = list(arrays.broadcast(axes))
+    axes = bulk.as_axes(given, len(shape), "A cell of this path")
     size, count = math.prod(shape), axes[0].size
     dtype = np.dtype(np.int64 if size <= 2**63 else object)
     run.afford("The keys", memory=count * 8 * (len(shape) + 2))

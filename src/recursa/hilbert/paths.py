@@ -114,7 +114,7 @@ class Path:
         return path_arrays.inverse(self.shape, Run(**options))
 
     def __iter__(self) -> Iterator[tuple[int, ...]]:
-        return (cell[: self.dims] for cell in blocks.cells(blocks.whole(self.shape)))
+        return blocks.cells(blocks.whole(self.shape), self.dims)
 
     def __len__(self) -> int:
         if self.size > sys.maxsize:

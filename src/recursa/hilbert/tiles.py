@@ -84,11 +84,7 @@ def _ids(numbers: Sequence[object], options: RunOptions) -> Array:
 
     from recursa.hilbert import arrays, bulk
 
-    given: Sequence[Array] = arrays.coordinates(numbers, "tile number")
-    if len(given) == 1:
-        given = bulk.columns(bulk.as_points(given[0], 3))
-        _check_count(len(given))
-    given = arrays.broadcast(given)
+    given = bulk.as_axes(arrays.coordinates(numbers, "tile number"), 3, "A tile")
     Run(**options).afford("The ids", memory=given[0].size * _WORKING_BYTES)
     index = arrays.first_stray(given, MAX_ZOOM)
     if index is None:
@@ -125,7 +121,7 @@ def _tiles(ids: object, options: RunOptions) -> Array:
 
 def _check_count(count: int) -> None:
     if count != 3:
-        raise InputError(f"A tile is three numbers, z, x and y, but this has {count}.")
+        raise InputError(f"A tile has 3 coordinates, z, x and y, but this has {count}.")
 
 
 def _checked(numbers: Sequence[int], where: str = "") -> Sequence[int]:

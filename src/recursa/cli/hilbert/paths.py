@@ -5,8 +5,9 @@ from __future__ import annotations
 import json
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -22,10 +23,11 @@ from recursa.formats.text import normalize
 if TYPE_CHECKING:
     from recursa.core.run import RunOptions
 
-_FEW_CELLS = 10_000  # Fewer are listed one by one before NumPy would have loaded.
+Found = TypeVar("Found")
+
 _BATCH = 2**15
 _SECONDS_PER_LINE = 1e-6
-_JSON_BYTES = 12  # For one coordinate, in the array and as text.
+_JSON_BYTES = 10  # For one coordinate, as text.
 _MAX_JSON_SIDE = 2**53  # Past this, a reader that takes numbers as doubles would round coordinates.
 _BETWEEN_SIDES = re.compile(r"[xX,]|(?<!\*)\*(?!\*)")  # `**` is a power.
 
@@ -54,18 +56,19 @@ def path(
     if keys and cells:
         raise InputError("Give either --key or --cell, not both.")
     if cells:
-        found = [to_text(curve.encode(row.numbers)) for row in read_arguments(cells).rows]
+        rows = [row.numbers for row in read_arguments(cells).rows]
+        found = list(map(to_text, _look_up(curve.encode, rows, run)))
         if as_json:
             print_json({"value": found})
         else:
             print_lines(found)
         return
-    batches = [list(map(curve.decode, keys))] if keys else _batches(curve, as_json, run, options)
+    batches = [_look_up(curve.decode, keys, run)] if keys else _batches(curve, as_json, run)
     if as_json:
         _print_json_cells(batches, as_strings=max(curve.shape) > _MAX_JSON_SIDE)
     else:
-        line = ",".join(["{}"] * curve.dims)
-        print_lines("\n".join(line.format(*cell) for cell in batch) for batch in batches)
+        line = ",".join(["%d"] * curve.dims)
+        print_lines("\n".join([line % cell for cell in batch]) for batch in batches)
 
 
 def _sides(text: str) -> list[int]:
@@ -76,12 +79,16 @@ def _sides(text: str) -> list[int]:
     return [parse_integer(side, "A side") for side in sides]
 
 
-def _batches(
-    curve: hilbert.Path, as_json: bool, run: Run, options: RunOptions
-) -> Iterator[Sequence[Sequence[int]]]:
-    if curve.size < _FEW_CELLS:
-        yield list(curve)
-        return
+def _look_up(find: Callable[[Any], Found], questions: Sequence[Any], run: Run) -> list[Found]:
+    answers = []
+    for done, question in enumerate(questions):
+        run.check("Looking up", done / len(questions))
+        answers.append(find(question))
+    return answers
+
+
+def _batches(curve: hilbert.Path, as_json: bool, run: Run) -> Iterator[list[tuple[int, ...]]]:
+    """Cells as they come. Writing them out costs more than finding them, so NumPy would not pay."""
     count = min(curve.size, 2**64)  # An estimate is a float, and must not overflow.
     run.afford(
         "Printing the path",
@@ -89,10 +96,10 @@ def _batches(
         memory=count * curve.dims * _JSON_BYTES if as_json else 0,
         hint="--key and --cell look up single cells.",
     )
-    rows = curve.cells(**options)
-    for start in range(0, len(rows), _BATCH):
-        run.check("Printing", start / len(rows))
-        yield rows[start : start + _BATCH].tolist()
+    cells = iter(curve)
+    for start in range(0, count, _BATCH):
+        run.check("Printing", start / count)
+        yield list(islice(cells, _BATCH))
 
 
 def _print_json_cells(batches: Iterable[Sequence[Sequence[int]]], as_strings: bool) -> None:

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from recursa import InputError, hilbert
+from recursa import InputError, LimitError, hilbert
 from recursa.cli.command import INTEGER, Command, json_option, run_options
 from recursa.cli.output import print_json, print_lines, remark
 from recursa.core.integers import parse_integer, shorten, to_text
 from recursa.formats.text import normalize
+from recursa.hilbert.key_ranges import MAX_BOX_KEY_BITS
 
 if TYPE_CHECKING:
     from recursa.core.run import RunOptions
@@ -123,10 +124,17 @@ def _fields(text: str) -> list[str]:
 
 
 def _cell(text: str, option: str) -> list[int]:
+    return [_coordinate(field, option) for field in _fields(text)]
+
+
+def _coordinate(field: str, option: str) -> int:
     try:
-        return [parse_integer(field, f"A coordinate of {option}") for field in _fields(text)]
+        number = parse_integer(field, f"A coordinate of {option}")
     except InputError as error:
         raise InputError(f"{error} A box of other values needs --bounds.") from None
+    if number.bit_length() > MAX_BOX_KEY_BITS:  # At once, as each such power is slow to work out.
+        raise LimitError(f"A coordinate of {option} may have up to {MAX_BOX_KEY_BITS:,} bits.")
+    return number
 
 
 def read_bounds(text: str) -> tuple[list[Any], list[Any]]:
