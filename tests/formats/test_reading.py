@@ -1,13 +1,16 @@
 import csv
 import io
+import json
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recursa import InputError
+from recursa import InputError, LimitError
+from recursa.formats.inputs import HEAD_BYTES
+from recursa.formats.names import Names
 from recursa.formats.reading import open_records
-from recursa.formats.sniffing import HEAD_BYTES, need_column, sniff_csv
+from recursa.formats.sniffing import sniff_csv
 
 TABLE = "x;y;town\r\n1,5;2;Köln\r\n3;4,25;Besançon, Doubs\r\n"
 
@@ -24,7 +27,7 @@ def read(tmp_path_factory):
     return records
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
 @pytest.mark.parametrize("top", ["", "sep=;\r\n", "Towns, 2024\r\n\r\n", "Towns;;\r\n;;\r\n"])
 def test_a_table_is_found_however_it_was_saved(read, encoding, top):
     data = (top + TABLE).encode(encoding)
@@ -43,16 +46,40 @@ def test_the_head_may_end_anywhere(encoding):
     assert len({sniff_csv(data[:-cut], "towns") for cut in range(1, 25)}) == 1
 
 
-def test_a_code_page_may_show_only_past_the_head(read):
-    data = b"a,b\n" + (b"1," + b"x" * 1000 + b"\n") * (HEAD_BYTES // 1000) + b"2,8\xf73\n"
-    assert read(data)[-1].fields["b"] == "8÷3"
-
-
-def test_another_code_page_can_be_named(read):
-    data = "a,b\n1,8÷3\n".encode("cp932")
-    with pytest.raises(InputError, match="--encoding"):
+@pytest.mark.parametrize("encoding", ["cp1252", "cp932"])
+@pytest.mark.parametrize("rows", [0, HEAD_BYTES // 100])
+def test_a_code_page_is_asked_for_and_never_guessed(read, encoding, rows):
+    data = ("a,b\n" + f"1,{'x' * 100}\n" * rows + "2,8÷3\n").encode(encoding)
+    with pytest.raises(InputError, match=f"line {rows + 2}: .* --encoding"):
         read(data)
-    assert read(data, encoding="cp932")[0].fields["b"] == "8÷3"
+    assert read(data, encoding=encoding)[-1].fields["b"] == "8÷3"
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+def test_an_array_is_streamed_as_the_standard_reader_reads_it(read, indent, monkeypatch):
+    monkeypatch.setattr("recursa.formats.reading.HEAD_BYTES", 7)
+    text = json.dumps([{"a": [n, "],{" * n], "b": {"c": n / 7}} for n in range(9)], indent=indent)
+    assert [record.fields for record in read(text)] == json.loads(text)
+    for end in (-1, -3, -20):
+        with pytest.raises(InputError, match="is not JSON: line"):
+            read(text[:end])
+
+
+@pytest.mark.parametrize("start", ["a,b\n", '{"a": "', '[{"a": "'])
+def test_a_line_past_the_limit_is_refused(read, start, monkeypatch):
+    monkeypatch.setattr("recursa.formats.inputs.MAX_LINE", 2**18)
+    with pytest.raises(LimitError, match="up to 262,144 characters"):
+        read(start + "x" * 2**20)
+
+
+def test_a_header_past_the_limit_is_refused(read):
+    with pytest.raises(LimitError, match=r"header .* 131,072 bytes"):
+        read("name," * HEAD_BYTES)
+
+
+def test_unclosed_quotes_are_not_searched_for_over_and_over(read):
+    with pytest.raises(InputError, match="not closed, like earlier ones"):
+        read("a,b\n" + '1","\n' * 10_000, expected=["a", "b"])
 
 
 @settings(max_examples=50)
@@ -82,7 +109,8 @@ def test_a_long_cell_is_read(read):
 
 
 @pytest.mark.parametrize(
-    ("data", "cause"), [(b"", "empty"), (b"PAR1 cut", "Parquet"), (b"PK\3\4\0\0", "workbook")]
+    ("data", "cause"),
+    [(b"", "empty"), (b"PAR1 cut", "Parquet"), (b"PK\3\4\0\0", "save it as text")],
 )
 def test_an_unreadable_file_names_the_cause(read, data, cause):
     with pytest.raises(InputError, match=cause):
@@ -90,9 +118,9 @@ def test_an_unreadable_file_names_the_cause(read, data, cause):
 
 
 def test_what_is_ambiguous_is_refused():
-    assert need_column("model_answer", ["Model Answer"]) == "Model Answer"
+    assert Names(["Model Answer"]).need("model_answer") == "Model Answer"
     with pytest.raises(InputError, match="2 columns"):
-        need_column("x", ["X", "X"])
+        Names(["X", "X"]).need("x")
     for table, cell in [(b"n,m\n7,0", "1,500"), (b"n;m\n7;0", "1.500"), (b"n;m\n7;0", "1,500")]:
         with pytest.raises(InputError, match="thousands or decimals"):
             sniff_csv(table, "table").plain_number("n", cell)

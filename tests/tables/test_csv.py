@@ -8,7 +8,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from recursa import InputError, hilbert, tables
+from recursa import InputError, LimitError, hilbert, tables
+from recursa.core.run import Run
 from recursa.tables.csv_files import CsvSource
 
 RANDOM = random.Random(0)
@@ -43,7 +44,7 @@ def column(*cells, delimiter=";"):
     [
         CLEAN,
         GERMAN,
-        GERMAN.encode("cp1252"),
+        f"```csv\n{CLEAN}```\n",
         "sep=;\n" + GERMAN,
         "Shops, 2024\n\n" + CLEAN,
         CLEAN.encode("utf-8-sig"),
@@ -110,6 +111,7 @@ def test_a_column_has_one_type_in_every_batch(save, cells, expected):
         (column("01/02/2024"), "line 2: .* not an ISO date"),
         (column("1 Mar 2024"), "line 2: .* not an ISO date"),
         (column("2024-02-28", "2024-02-30"), "line 3: .* that exists"),
+        (column("9999-01-01T00:00", "2024-01-01T00:00:00.000000001"), "line 3: .* that exists"),
         (column("2024-02-28T10:00Z", "2024-02-28T10:00"), "line 3: .* no time zone"),
         (column("Fri 1 Mar 2024"), "line 2: .* not an ISO date"),
         (column("10:30", "9:30"), "line 2: .* not an ISO date"),
@@ -118,7 +120,7 @@ def test_a_column_has_one_type_in_every_batch(save, cells, expected):
         ('x,y\n1,2\n3,"a\n4,b\n', "line 3: a cell starts with a quote"),
         ('x,y\n1,"a\n4,"b"\n', "line 2: a cell starts with a quote"),
         ("x,y\n1,2\n3,4\n5,6,7\n", "line 4: the row has 3 cells"),
-        ("x,y\n1,ééé\n".encode() + b"2,\xff\n", "line 3: the text is damaged"),
+        ("x,y\n1,ééé\n".encode() + b"2,\xff\n", "line 3: the text cannot be read"),
         ("a,b\n1,2\n", "no column 'x'. The columns are: 'a', 'b'"),
     ],
 )
@@ -127,10 +129,31 @@ def test_a_doubtful_cell_is_refused_with_its_place(save, data, message):
         values(save(data))
 
 
-def test_a_code_page_is_found_from_a_late_accent(save):
-    path = save(("x,y\n" + f"1,{'a' * 1000}\n" * 200 + "2,Köln\n").encode("cp1252"))
-    *_, last = CsvSource([path], ["x"]).read(0, None, 1 << 20)
-    assert last["y"][-1].as_py() == "Köln"
+def test_a_code_page_is_asked_for_and_then_obeyed(save, tmp_path):
+    path = save(("x;y;z\n" + f"1;1;{'a' * 1000}\n" * 200 + "2;2;Łódź\n").encode("cp1250"))
+    with pytest.raises(InputError, match=r"line 202: .* --encoding"):
+        tables.sort(path, tmp_path / "out.csv", by="x,y")
+    tables.sort(path, tmp_path / "out.csv", by="x,y", encoding="cp1250")
+    assert (tmp_path / "out.csv").read_text("utf-8-sig").endswith("2;2;Łódź\n")
+
+
+def test_the_first_pass_shows_progress_and_keeps_the_time_limit(save, monkeypatch):
+    monkeypatch.setattr("recursa.tables.csv_files._LARGEST_BLOCK", 200)
+    shares = []
+    source = CsvSource([save(CLEAN)], run=Run(progress=lambda _, done: shares.append(done)))
+    source.axes(["x"])
+    assert shares == sorted(shares)
+    assert shares[0] < shares[-1] == 1
+    assert pickle.loads(pickle.dumps(source)).schema == source.schema
+    with pytest.raises(LimitError, match="time limit"):
+        CsvSource([save(CLEAN)], run=Run(time_limit=1e-9)).axes(["x"])
+
+
+@pytest.mark.parametrize("start", ["1,", '1,"a\n'])
+def test_a_row_past_the_limit_is_refused(save, start, monkeypatch):
+    monkeypatch.setattr("recursa.tables.csv_blocks.MAX_ROW_BYTES", 100)
+    with pytest.raises(LimitError, match="line 2: a row may have up to 100 bytes"):
+        values(save("x,y\n" + start + "b" * 200))
 
 
 def test_files_may_order_their_columns_differently_but_not_have_others(save):

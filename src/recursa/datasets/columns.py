@@ -5,13 +5,19 @@ import json
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import chain
 from typing import Any, NamedTuple
 
-from recursa.core.errors import InputError
-from recursa.formats.sniffing import find_column, list_columns, need_column
+from recursa.core.errors import InputError, LimitError
+from recursa.core.integers import shorten
+from recursa.formats.names import Names
+
+MAX_COLUMNS = 100_000
+"""The most names, nested ones too, in the rows among which columns are looked for."""
 
 _PARENTS = ("", "reward_model.ground_truth.", "ground_truth.", "gts.", "metadata.")
 _DEEPEST = 5
+_LONGEST_LITERAL = 2**16  # Python's parser needs hundreds of bytes for each character.
 
 USUAL_NAMES = {
     "puzzle": [parent + name for parent in _PARENTS for name in ("numbers", "nums", "puzzle")],
@@ -52,18 +58,23 @@ class Columns:
     """The columns that a sample of rows has, and those that a `header` names."""
 
     def __init__(self, rows: Iterable[Mapping[str, Any]], header: Sequence[str] = ()) -> None:
-        self._keys = {name: (name,) for name in header} | {
-            ".".join(map(str, keys)): keys for row in rows for keys in _paths(row)
-        }
-        self.names = [*header, *(name for name in self._keys if name not in header)]
+        self._keys: dict[str, tuple[str, ...]] = {name: (name,) for name in header}
+        for keys in chain.from_iterable(map(_paths, rows)):
+            self._keys[".".join(shorten(str(key), 1000) for key in keys)] = keys
+            if len(self._keys) > MAX_COLUMNS:
+                raise LimitError(f"Rows may have up to {MAX_COLUMNS:,} columns, nested ones too.")
+        nested = list(self._keys)[len(set(header)) :]
+        self.names = Names([*header, *nested])
+
+    def __bool__(self) -> bool:
+        return bool(self._keys)
 
     def find(self, role: str, name: str | None = None) -> Column | None:
         """The column called `name`, which must exist; without one, the usual one for `role`."""
         if name is not None:
-            found: str | None = need_column(name, self.names)
+            found: str | None = self.names.need(name)
         else:
-            matches = (find_column(usual, self.names) for usual in USUAL_NAMES[role])
-            found = next(filter(None, matches), None)
+            found = next(filter(None, map(self.names.find, USUAL_NAMES[role])), None)
         return None if found is None else Column(found, self._keys[found])
 
     def need(self, role: str, name: str | None = None) -> Column:
@@ -74,7 +85,7 @@ class Columns:
     def missing(self, role: str) -> InputError:
         return InputError(
             f"No column is known to hold the {role}. Name it with --{role}-column. "
-            + list_columns(self.names)
+            f"The columns are: {self.names}."
         )
 
 
@@ -93,6 +104,8 @@ def as_fields(value: object) -> Mapping[str, Any] | None:
         for text in (value, value.replace("'", '"')):
             with suppress(ValueError, RecursionError):
                 return dict(json.loads(text))
+        if len(value) > _LONGEST_LITERAL:
+            return None
         with (  # Slower, but it knows True and None.
             suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError),
             warnings.catch_warnings(action="ignore"),

@@ -1,9 +1,11 @@
 """What grading says of a row, and of a whole file."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 
+from recursa.core.frozen import FrozenMap
 from recursa.expr.checking import verdict
 
 REASONS = (*verdict.REASONS, "malformed")
@@ -12,8 +14,10 @@ MOST_LISTED = 100
 _MOST_PRINTED = 10
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Grade:
+    """The verdict on one row. True if its answer is right."""
+
     row: int
     """From 1. A header and blank lines do not count."""
     line: int | None
@@ -22,6 +26,7 @@ class Grade:
     """The checker's, or "malformed" for a row that holds no puzzle and answer."""
     message: str
     distance: Fraction | None = None
+    """How far the answer's value is from the target; None if it has none."""
     score: float | None = None
     """The score that the row came with."""
     disagrees: bool | None = None
@@ -31,6 +36,12 @@ class Grade:
     def valid(self) -> bool:
         return self.reason == "ok"
 
+    def __bool__(self) -> bool:
+        return self.valid
+
+    def __repr__(self) -> str:
+        return f"<Grade {self}>"
+
     def __str__(self) -> str:
         line = f" (line {self.line})" if self.reason == "malformed" and self.line else ""
         scored = f", but scored {self.score:g}" if self.disagrees else ""
@@ -39,41 +50,73 @@ class Grade:
 
 @dataclass(frozen=True)
 class Summary:
+    """The grades of a file, summed up."""
+
+    value: int
+    """How many answers are right."""
+    rows: int
     reasons: Mapping[str, int]
     """How many rows got each reason that occurred."""
-    columns: Mapping[str, str]
+    columns: Mapping[str, str] = field(repr=False)
     """The columns that were read as the puzzle, target, answer, score and rules."""
-    wrongly_passed: int
-    wrongly_failed: int
-    disagreements: tuple[Grade, ...]
-    malformed: tuple[Grade, ...]
-
-    @property
-    def rows(self) -> int:
-        return sum(self.reasons.values())
-
-    @property
-    def value(self) -> int:
-        """How many answers are right."""
-        return self.reasons.get("ok", 0)
+    wrongly_passed: int = field(repr=False)
+    """How many wrong answers came with a score that passes them."""
+    wrongly_failed: int = field(repr=False)
+    """How many right answers came with a score that fails them."""
+    disagreements: tuple[Grade, ...] = field(repr=False)
+    """The first 100 rows of those two kinds."""
+    malformed: tuple[Grade, ...] = field(repr=False)
+    """The first 100 rows that hold no puzzle and answer."""
 
     def __str__(self) -> str:
-        return "\n".join(self.lines())
+        return "\n".join(summary_lines(self, with_rows=True))
 
-    def lines(self, *, with_rows: bool = True) -> Iterator[str]:
-        read = ", ".join(f"{role} {name!r}" for role, name in self.columns.items())
-        yield f"Right: {self.value:,} of {self.rows:,}. Columns: {read}."
-        width = len(f"{self.rows:,}")
-        yield from (f"  {count:{width},}  {reason}" for reason, count in self.reasons.items())
-        if with_rows:
-            yield from _first(self.malformed, self.reasons.get("malformed", 0))
-        if "score" in self.columns:
-            yield (
-                f"Wrong answers that the score passes: {self.wrongly_passed:,}. "
-                f"Right answers that it fails: {self.wrongly_failed:,}."
-            )
-        if with_rows:
-            yield from _first(self.disagreements, self.wrongly_passed + self.wrongly_failed)
+
+class Tally:
+    """Counts grades as they pass."""
+
+    def __init__(self) -> None:
+        self._reasons: Counter[str] = Counter()
+        self._disputed: Counter[bool] = Counter()
+        self._malformed: list[Grade] = []
+        self._disagreements: list[Grade] = []
+
+    def add(self, grade: Grade) -> None:
+        self._reasons[grade.reason] += 1
+        if grade.disagrees:
+            self._disputed[grade.valid] += 1
+        if grade.disagrees or grade.reason == "malformed":
+            listed = self._disagreements if grade.disagrees else self._malformed
+            if len(listed) < MOST_LISTED:
+                listed.append(grade)
+
+    def summary(self, columns: Mapping[str, str]) -> Summary:
+        return Summary(
+            value=self._reasons["ok"],
+            rows=self._reasons.total(),
+            reasons=FrozenMap((r, self._reasons[r]) for r in REASONS if self._reasons[r]),
+            columns=columns,
+            wrongly_passed=self._disputed[False],
+            wrongly_failed=self._disputed[True],
+            disagreements=tuple(self._disagreements),
+            malformed=tuple(self._malformed),
+        )
+
+
+def summary_lines(summary: Summary, *, with_rows: bool) -> Iterator[str]:
+    read = ", ".join(f"{role} {name!r}" for role, name in summary.columns.items())
+    yield f"Right: {summary.value:,} of {summary.rows:,}. Columns: {read}."
+    width = len(f"{summary.rows:,}")
+    yield from (f"  {count:{width},}  {reason}" for reason, count in summary.reasons.items())
+    if with_rows:
+        yield from _first(summary.malformed, summary.reasons.get("malformed", 0))
+    if "score" in summary.columns:
+        yield (
+            f"Wrong answers that the score passes: {summary.wrongly_passed:,}. "
+            f"Right answers that it fails: {summary.wrongly_failed:,}."
+        )
+    if with_rows:
+        yield from _first(summary.disagreements, summary.wrongly_passed + summary.wrongly_failed)
 
 
 def _first(grades: tuple[Grade, ...], total: int) -> Iterator[str]:

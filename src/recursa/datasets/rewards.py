@@ -1,12 +1,14 @@
 """Reward functions for trainers. They hold no thread, file or compiled code, so they may fork."""
 
-import math
-from collections.abc import Mapping, Sequence
+import sys
+from collections.abc import Collection, Mapping, Sequence
 from numbers import Real
 from typing import Any, Unpack
 
 from recursa.core.errors import InputError, one_of
+from recursa.core.integers import shorten
 from recursa.datasets.columns import USUAL_NAMES, Columns
+from recursa.datasets.stated_rules import rules_of_row, states_rules
 from recursa.datasets.transcripts import own_words
 from recursa.expr import check
 from recursa.expr.checking.verdict import REASONS
@@ -14,7 +16,9 @@ from recursa.expr.puzzle import PuzzleLike, PuzzleOptions, make_puzzle
 from recursa.expr.reading import Number
 
 _SETTINGS = {"partial", "scores", *PuzzleOptions.__annotations__}
-_PUZZLE_KEYS = {name.partition(".")[0] for name in USUAL_NAMES["puzzle"] + USUAL_NAMES["target"]}
+_ROW_KEYS = {
+    name.partition(".")[0] for role in ("puzzle", "target", "rules") for name in USUAL_NAMES[role]
+}
 
 
 class Reward:
@@ -31,12 +35,16 @@ class Reward:
 
     def __init__(
         self,
+        *,
         partial: float = 0.1,
         scores: Mapping[str, float] | None = None,
         **rules: Unpack[PuzzleOptions],
     ) -> None:
         make_puzzle([1, 1], None, rules)  # Bad rules fail now, and not an hour into training.
+        if not isinstance(scores, Mapping | None):
+            raise InputError(f"The scores must map reasons to rewards: {shorten(repr(scores))}.")
         self._rules = rules
+        self._settings = {"partial": partial, **({"scores": scores} if scores else {}), **rules}
         self._scores = dict.fromkeys(REASONS, _score(partial)) | {"ok": 1.0, "unreadable": 0.0}
         for reason, score in (scores or {}).items():
             self._scores[one_of("reason", reason, REASONS)] = _score(score)
@@ -46,10 +54,16 @@ class Reward:
         completion: object,
         puzzle: PuzzleLike,
         target: Number | None = None,
+        *,
         prompt: object = None,
     ) -> float:
+        """`completion` and `prompt` are text or chat messages; the rest is as for `check`."""
         verdict = check(own_words(completion, prompt), puzzle, target, **self._rules)
         return self._scores[verdict.reason]
+
+    def __repr__(self) -> str:
+        settings = ", ".join(f"{name}={value!r}" for name, value in self._settings.items())
+        return f"Reward({settings})"
 
     def verl(
         self,
@@ -60,7 +74,7 @@ class Reward:
         **_: Any,
     ) -> float:
         """`ground_truth` has `numbers` and `target`, as a mapping or as JSON."""
-        return self(solution_str, *_puzzle_in({"ground_truth": ground_truth}))
+        return self._of_row(solution_str, {"ground_truth": ground_truth})
 
     def trl(
         self,
@@ -69,19 +83,39 @@ class Reward:
         **columns: Any,
     ) -> list[float]:
         """A reward for each completion. The dataset's `columns` hold the puzzles."""
-        lists = {name: cells for name, cells in columns.items() if name in _PUZZLE_KEYS}
-        return [
-            self(
-                completion,
-                *_puzzle_in({name: cells[place] for name, cells in lists.items()}),
-                prompt=None if prompts is None else prompts[place],
-            )
-            for place, completion in enumerate(completions)
-        ]
+        lists = {name: cells for name, cells in columns.items() if name in _ROW_KEYS}
+        lists["completions"] = completions
+        if prompts is not None:
+            lists["prompts"] = prompts
+        for name, cells in lists.items():
+            if isinstance(cells, str | Mapping) or not isinstance(cells, Collection):
+                raise InputError(f"{name!r} must be a list, with an item for each completion.")
+        if len(lengths := {len(cells) for cells in lists.values()}) > 1:
+            raise InputError(f"{', '.join(lists)} must be equally long, not {sorted(lengths)}.")
+        rows = (dict(zip(lists, row, strict=True)) for row in zip(*lists.values(), strict=True))
+        return [self._of_row(row.pop("completions"), row, row.pop("prompts", None)) for row in rows]
 
     def reasoning_gym(self, answer: str | None, entry: Mapping[str, Any]) -> float:
         """`entry` has `numbers` and `target` in its `metadata`."""
-        return self(answer, *_puzzle_in(entry), prompt=entry.get("question"))
+        if not isinstance(entry, Mapping):
+            raise InputError(f"The entry must be a dictionary, not {shorten(repr(entry))}.")
+        return self._of_row(answer, entry, entry.get("question"))
+
+    def _of_row(self, completion: object, row: Mapping[str, Any], prompt: object = None) -> float:
+        """The puzzle is under any of its usual names, and a row may state its rules."""
+        columns = Columns([row])
+        puzzle, target = columns.find("puzzle"), columns.find("target")
+        if puzzle is None:
+            raise InputError(
+                "A reward needs the puzzle in a field called 'numbers', 'nums' or 'puzzle'. "
+                f"The fields are: {columns.names}."
+            )
+        stated = row.get("rules")
+        rules = rules_of_row(stated, self._rules) if states_rules(stated) else self._rules
+        answer = own_words(completion, prompt)
+        return self._scores[
+            check(answer, puzzle.of(row), target and target.of(row), **rules).reason
+        ]
 
 
 def compute_score(
@@ -99,19 +133,7 @@ def compute_score(
     return Reward(**ours).verl(data_source, solution_str, ground_truth)
 
 
-def _puzzle_in(row: Mapping[str, Any]) -> tuple[Any, Any]:
-    """The numbers and the target, under any of their usual names."""
-    columns = Columns([row])
-    puzzle, target = columns.find("puzzle"), columns.find("target")
-    if puzzle is None:
-        raise InputError(
-            "A reward needs the puzzle in a field called 'numbers', 'nums' or 'puzzle'. "
-            f"It found: {', '.join(columns.names) or 'none of these'}."
-        )
-    return puzzle.of(row), target and target.of(row)
-
-
 def _score(score: object) -> float:
-    if not isinstance(score, Real) or not math.isfinite(score):
-        raise InputError(f"A reward must be a finite number, not {score!r}.")
+    if not isinstance(score, Real) or not abs(score) <= sys.float_info.max:
+        raise InputError(f"A reward must be a finite number, not {shorten(repr(score))}.")
     return float(score)

@@ -1,5 +1,6 @@
 """The `rules` column of Recursa's own layout."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from recursa.core.errors import InputError
@@ -15,7 +16,13 @@ def states_rules(cell: object) -> bool:
     return not RuleOptions.__annotations__.keys().isdisjoint(as_fields(cell) or ())
 
 
-def read_rules(cell: object) -> dict[str, Any]:
+def rules_of_row(cell: object, given: Mapping[str, Any]) -> Any:
+    """A rule that is `given` overrides that of the cell, and a game all of them."""
+    chosen = {name: value for name, value in given.items() if value is not None}
+    return chosen if "game" in chosen else _read(cell) | chosen
+
+
+def _read(cell: object) -> dict[str, Any]:
     if cell is None or cell == "":
         return {}
     if (fields := as_fields(cell)) is None:

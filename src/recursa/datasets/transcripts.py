@@ -6,6 +6,8 @@ Prompts show an example answer, which must earn nothing when it comes back.
 import re
 from collections.abc import Mapping
 
+from recursa.core.integers import to_text
+
 _ASSISTANT_TURN = re.compile(
     r"<\|im_start\|>assistant|assistant<\|end_header_id\|>|<start_of_turn>model|\[/INST\]"
     r"|<[|｜][Aa]ssistant[|｜]>|\nassistant\n|Assistant:"
@@ -26,10 +28,14 @@ def own_words(completion: object, prompt: object = None) -> str:
 
 
 def _text(chat: object, role: str) -> str:
+    if hasattr(chat, "tolist"):  # pandas holds lists and numbers as NumPy's.
+        chat = chat.tolist()
     if isinstance(chat, str):
         return chat
+    if isinstance(chat, bytes):  # Parquet from a writer that does not mark text.
+        return chat.decode(errors="replace")
     if isinstance(chat, int | float):
-        return str(chat)
+        return to_text(chat) if isinstance(chat, int) else str(chat)
     messages = [chat] if isinstance(chat, Mapping) else chat
     if not isinstance(messages, list | tuple):
         return ""
@@ -38,5 +44,6 @@ def _text(chat: object, role: str) -> str:
     turns = [m for m in messages if isinstance(m, Mapping) and m.get("role", role) == role]
     content = turns[-1].get("content") if turns else None
     if isinstance(content, list):  # The parts of a message that may also hold pictures.
-        return "".join(str(part.get("text") or "") for part in content if isinstance(part, Mapping))
+        texts = (part.get("text") for part in content if isinstance(part, Mapping))
+        return "".join(text for text in texts if isinstance(text, str))
     return content if isinstance(content, str) else ""

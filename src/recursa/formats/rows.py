@@ -2,28 +2,36 @@
 
 Fields are parted by tabs, semicolons, bars, commas or spaces: the first of these that a line has.
 So `1,000;5` is refused for its field `1,000`, and never read as three numbers.
+A table that has other columns besides is CSV, with the delimiter of its header.
 """
 
 import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from itertools import takewhile
+from itertools import chain
 from typing import NamedTuple
 
 from recursa.core.errors import InputError, LimitError
 from recursa.core.integers import parse_integer, shorten
+from recursa.formats.delimited import FENCE, csv_rows, is_blank, refuse_totals
+from recursa.formats.inputs import Line
+from recursa.formats.names import fold
 from recursa.formats.text import normalize, split_lines
+
+MAX_ROW_BITS = 2**22
+"""The most bits in the numbers of one row: twice what two of the longest keys have."""
 
 _DELIMITERS = "\t;|,"
 _PADDING = " \t\"'“”‘’"
-_BARE = re.compile(r"[0-9]+(?:([\t;, ])[0-9]+(?:\1[0-9]+)*)?")
-_BRACKETED = re.compile(r"""\s*"?[(\[](.*)[)\]]"?[\s,;]*""")
-_SPREADSHEET_ERROR = re.compile(r"#(N/A|DIV/0!|NAME\?|NULL!|NUM!|REF!|VALUE!|SPILL!)")
-_NUMBER_LIKE = re.compile(r"#|[-+(\[]?(\.?\d|(nan|inf|na|n/a|null|none)$)", re.IGNORECASE)
+_BARE = re.compile(r"[0-9]++(?:([\t;, ])[0-9]++(?:\1[0-9]++)*+)?")
+_BRACKETED = re.compile(r"""\s*+"?[(\[](.*)[)\]]"?[\s,;]*+""")
+_COMMENT = re.compile(r" *+#++[ \r\n]")
+_NO_COMMENT = re.compile(r"#([,;|\t]|N/A|DIV/0!|NAME\?|NULL!|NUM!|REF!|VALUE!|SPILL!)")
+_NUMBER_LIKE = re.compile(r"#.|[-+(\[]?(\.?\d|(nan|inf|na|n/a|null|none)$)", re.IGNORECASE)
 _DECIMAL = re.compile(r"([-+]?[0-9]+)[.,]([0-9]+)(?:[eE]\+?([0-9]{1,2}))?")
 _EXACT_IN_FLOAT = 2**53
+_SHORT = 100  # Characters that `int` reads at once, whatever its own limit on digits.
 
 
 class Row(NamedTuple):
@@ -32,16 +40,16 @@ class Row(NamedTuple):
     numbers: tuple[int, ...]
 
 
-class _Line(NamedTuple):
-    place: str
+class _Typed(NamedTuple):
+    number: int
+    text: str
     fields: list[str]
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(NamedTuple):
     names: tuple[str, ...]
-    """The names of the columns that were read, if they had any."""
-    rows: list[Row]
+    """The names of the columns that are read, if they have any."""
+    rows: Iterable[Row]
 
 
 @contextmanager
@@ -62,53 +70,93 @@ def read_arguments(arguments: Iterable[str]) -> Table:
     return Table((), rows)
 
 
-def read_table(text: str, known_names: Iterable[Sequence[str]] = ()) -> Table:
+def read_table(lines: Iterable[Line], known_names: Iterable[Sequence[str]] = ()) -> Table:
     """Each line as a row, but for empty ones, `#` comments, and column names under any title.
 
     If the names include all of a set in `known_names`, just those columns are read, in that order.
+    The rows are read as they are asked for.
     """
-    lines = list(_lines(text))
-    heading = list(takewhile(lambda line: _is_heading(line.fields), lines))
-    body = lines[len(heading) :]
-    if heading and body:
-        return _named_table(heading[-1], body, known_names)
-    # Words with no rows below them are a mistake, and fail as a row.
-    indented = bool(lines) and not any(line.fields[0] for line in lines)
-    margin = min(_leading_blanks(line.fields) for line in lines) if indented else 0
-    return Table((), [_row(place, fields[margin:]) for place, fields in lines])
+    lines, known_names, header = iter(lines), list(known_names), None
+    typed = _typed(lines)
+    for line in typed:
+        if not _is_heading(line.fields):
+            break
+        header, folded = line, list(map(fold, line.fields))
+        if known := next((each for each in known_names if set(each) <= set(folded)), None):
+            return _named_table(header, [folded.index(name) for name in known], lines)
+    else:  # Words with no rows below them are a mistake, and fail as a row.
+        return Table((), [_row(f"Line {header.number}", header.fields)] if header else [])
+    if header is None or _is_title(header, line):
+        return Table((), _bare_rows(chain([line], typed), _leading_blanks(line.fields)))
+    # Columns on the left with no name hold nothing, or the row labels that pandas writes.
+    columns = range(_leading_blanks(header.fields), len(header.fields))
+    return _named_table(header, columns, chain([(line.number, line.text)], lines))
 
 
-def _named_table(header: _Line, body: list[_Line], known_names: Iterable[Sequence[str]]) -> Table:
-    names = header.fields
-    lowered = [name.lower() for name in names]
-    known = next((each for each in known_names if set(each) <= set(lowered)), None)
-    if known:
-        columns = [lowered.index(name) for name in known]
-    else:
-        # Columns on the left with no name hold nothing, or the row labels that pandas writes.
-        columns = list(range(_leading_blanks(names), len(names)))
-    rows = []
-    widths = range(max(columns) + 1, len(names) + 1)
-    for place, fields in body:
-        if len(fields) not in widths:
-            raise InputError(
-                f"{place} does not fit the columns that {header.place.lower()} names: "
-                f"{shorten(', '.join(names))}. It needs a value for each, or the names a # "
-                "before them if they are a comment."
-            )
-        rows.append(_row(place, [fields[column] for column in columns]))
-    return Table(tuple(names[column] for column in columns), rows)
+def _is_title(words: _Typed, row: _Typed) -> bool:
+    return words.number + 1 < row.number and len(words.fields) < len(row.fields)
 
 
-def _lines(text: str) -> Iterator[_Line]:
-    for number, line in enumerate(split_lines(text), 1):
-        plain = normalize(line)
-        # A spreadsheet's #N/A is a value gone missing, which must not pass as a comment.
-        if (comment := plain.find("#")) >= 0 and not _SPREADSHEET_ERROR.match(plain, comment):
-            plain = plain[:comment]
+def _bare_rows(lines: Iterable[_Typed], margin: int) -> Iterator[Row]:
+    """Empty columns on the left of the first row are a margin, which the others must keep."""
+    for number, _, fields in lines:
+        if margin and any(fields[:margin]):
+            raise InputError(f"Line {number} fills a column that is empty in the first row.")
+        yield _row(f"Line {number}", fields[margin:])
+
+
+def _named_table(header: _Typed, columns: Sequence[int], lines: Iterator[Line]) -> Table:
+    def rows() -> Iterator[Row]:
+        fields: list[str] = []
+        for number, fields in _body(header, columns, lines):
+            if len(fields) > len(header.fields):
+                raise InputError(
+                    f"Line {number} does not fit the columns that line {header.number} names: "
+                    f"{shorten(', '.join(header.fields))}. Put quotes around a value that holds "
+                    "the delimiter, or a # before the names if they are a comment."
+                )
+            picked = [fields[column] if column < len(fields) else "" for column in columns]
+            yield _row(f"Line {number}", picked)
+        if fields:
+            refuse_totals(fields, lambda: f"Line {number}")
+
+    return Table(tuple(header.fields[column] for column in columns), rows())
+
+
+def _body(
+    header: _Typed, columns: Sequence[int], lines: Iterator[Line]
+) -> Iterator[tuple[int, list[str]]]:
+    """The fields under a header. Columns that are not read may hold any text, also with a `#`."""
+    delimiter = _delimiter(_uncommented(header.text))
+    if delimiter is None or len(columns) == len(header.fields):
+        yield from ((number, fields) for number, _, fields in _typed(lines))
+        return
+    plain = ((number, normalize(text)) for number, text in lines if not _COMMENT.match(text))
+    for number, cells in csv_rows(plain, delimiter):
+        if cells is None:
+            raise InputError(f"Line {number}: A quotation mark is not closed.")
+        if cells and "#" in cells[-1]:
+            cells[-1] = _uncommented(cells[-1])
+        if not is_blank(cells) and (fields := _trimmed(cells)):
+            yield number, fields
+
+
+def _typed(lines: Iterable[Line]) -> Iterator[_Typed]:
+    for number, text in lines:
+        if bare := _BARE.fullmatch(line := text.rstrip("\r\n")):  # Nearly all of a long file.
+            yield _Typed(number, line, line.split(bare[1]))
+        elif "\0" in line:
+            raise InputError(f"Line {number} is not text. Save a workbook as CSV first.")
         # Excel's `sep=;` needs no heed, since each line shows its delimiter.
-        if not plain.startswith("sep=") and (fields := _fields(plain)):
-            yield _Line(f"Line {number}", fields)
+        elif not line.startswith(("sep=", FENCE)) and (fields := _fields(_uncommented(line))):
+            yield _Typed(number, line, fields)
+
+
+def _uncommented(text: str) -> str:
+    """A spreadsheet's #N/A is a value gone missing, and `#` may name a column of row numbers."""
+    plain = normalize(text)
+    comment = plain.find("#")
+    return plain if comment < 0 or _NO_COMMENT.match(plain, comment) else plain[:comment]
 
 
 def _leading_blanks(fields: list[str]) -> int:
@@ -116,16 +164,20 @@ def _leading_blanks(fields: list[str]) -> int:
 
 
 def _fields(line: str) -> list[str]:
-    if bare := _BARE.fullmatch(line):  # Nearly every line of a long file.
-        return line.split(bare[1])
     if bracketed := _BRACKETED.fullmatch(line):
         line = bracketed[1]
-    inner = line.strip()
-    delimiter = next((mark for mark in _DELIMITERS if mark in inner), None)
+    delimiter = _delimiter(line)
     if delimiter and '"' in line and len(line) < csv.field_size_limit():
-        parts = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-    else:
-        parts = line.split(delimiter)
+        return _trimmed(next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)))
+    return _trimmed(line.split(delimiter))
+
+
+def _delimiter(line: str) -> str | None:
+    inner = line.strip()
+    return next((mark for mark in _DELIMITERS if mark in inner), None)
+
+
+def _trimmed(parts: Iterable[str]) -> list[str]:
     fields = [part.strip(_PADDING) for part in parts]
     while fields and not fields[-1]:
         fields.pop()
@@ -138,14 +190,21 @@ def _is_heading(fields: list[str]) -> bool:
 
 
 def _row(place: str, fields: list[str]) -> Row:
-    try:
-        return Row(place, tuple(map(_number, fields)))
-    except InputError as error:  # Not `naming`, which would double the time of a long file.
-        raise InputError(f"{place}: {error}") from None
+    digits = "".join(fields)
+    if len(digits) < _SHORT and digits.isascii() and digits.isdigit() and all(fields):
+        return Row(place, tuple(map(int, fields)))
+    numbers, bits = [], 4 * len(fields)
+    with naming(place):
+        for field in fields:
+            if bits > MAX_ROW_BITS:
+                raise LimitError(f"The numbers of a row may have up to {MAX_ROW_BITS:,} bits.")
+            numbers.append(_number(field))
+            bits += numbers[-1].bit_length()
+    return Row(place, tuple(numbers))
 
 
 def _number(field: str) -> int:
-    if len(field) < 100 and field.isascii() and field.isdigit():
+    if len(field) < _SHORT and field.isascii() and field.isdigit():
         return int(field)
     if not field:
         raise InputError("A value is missing.")

@@ -3,30 +3,32 @@
 Nothing here reads a file: the findings are plain data, which any CSV engine can be given.
 """
 
-import codecs
 import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import NamedTuple
 
-from recursa.core.errors import InputError
+from recursa.core.errors import InputError, LimitError
 from recursa.core.frozen import FrozenMap
 from recursa.core.integers import shorten
-from recursa.formats.text import likely_encodings, normalize
+from recursa.formats.inputs import ENCODING_ADVICE, HEAD_BYTES, codec
+from recursa.formats.names import fold
+from recursa.formats.text import normalize
 
-HEAD_BYTES = 2**17
-"""How much of a file is enough to judge it by."""
+EITHER_MARK_ADVICE = (
+    "has a mark that could part thousands or decimals. "
+    "Leave it out for thousands, or add a 0 at the end for decimals."
+)
 
 _DELIMITERS = ",;\t|"
 _SAMPLE_ROWS = 200
 _MOST_TITLE_ROWS = 30
-_DECLARATION = re.compile(r'"?sep=(.)"?[,;\t]*(?:\r*\n|\r)', re.IGNORECASE)
+_DECLARATION = re.compile(r'"?sep=([\t!#-~])"?[,;\t]*(?:\r?\n|\r)', re.IGNORECASE)
 _NUMERIC = re.compile(r"[-+(\[]?[\d.,][\d.,;\s]*[)\]]?")
 _NUMBER_WITH = {
     mark: re.compile(
@@ -40,7 +42,7 @@ _NUMBER_WITH = {
 @dataclass(frozen=True)
 class Dialect:
     encoding: str
-    """A Python codec, which also consumes any byte order mark."""
+    """A Python codec."""
     delimiter: str
     header_lines: int
     """The lines before the data: any `sep=`, title and blank lines, and the header itself."""
@@ -49,19 +51,19 @@ class Dialect:
     decimal_marks: Mapping[str, str]
     """A point or a comma, for each column that shows which it uses."""
 
+    @property
+    def has_points(self) -> bool:
+        """Whether 1.000 is one. Semicolons and decimal commas hint that it may be a thousand."""
+        return self.delimiter != ";" and "," not in self.decimal_marks.values()
+
     def plain_number(self, column: str, cell: str) -> str:
         """`1.234,5` as `1234.5`. A cell that is no number comes back for the caller to refuse."""
         cell = normalize(cell).strip()
         if not (marks := _possible_marks(cell)):
             return cell
         mark = marks if len(marks) == 1 else self.decimal_marks.get(column)
-        # A file with semicolons is likely from a country that writes a thousand as 1.000.
-        has_points = self.delimiter != ";" and "," not in self.decimal_marks.values()
-        if mark is None and ("," in cell or ("." in cell and not has_points)):
-            raise InputError(
-                f"In {shorten(repr(cell))} the mark could part thousands or decimals. "
-                "Leave it out for thousands, or add a 0 at the end for decimals."
-            )
+        if mark is None and ("," in cell or ("." in cell and not self.has_points)):
+            raise InputError(f"{shorten(repr(cell))} {EITHER_MARK_ADVICE}")
         mark = mark or "."
         return re.sub(rf"[^-+\deE{mark}]", "", cell).replace(",", ".")
 
@@ -71,27 +73,6 @@ class _Row(NamedTuple):
     cells: list[str]
 
 
-def sniff_encoding(head: bytes, name: str, encoding: str | None = None) -> str:
-    """The codec of a text that starts with `head`: `encoding` if given, or else the likeliest."""
-    if encoding is not None:
-        try:
-            "".encode(encoding)
-        except LookupError:
-            raise InputError(f"Unknown encoding {encoding!r}. Try utf-8 or cp1250.") from None
-        return "utf-8-sig" if codecs.lookup(encoding).name == "utf-8" else encoding
-    for likely in likely_encodings(head):
-        text = _decode(head, likely)
-        damaged = text.count("\ufffd")
-        # Text in a code page is hardly ever valid UTF-8, so a few bad bytes are only damage.
-        mostly_good = likely != "cp1252" and len(re.findall(r"[^\0-\x7f]", text)) > 2 * damaged
-        if "\0" not in text[:1000] and (not damaged or mostly_good):
-            return likely
-    raise InputError(
-        f"{name} is not text in UTF-8, UTF-16 or Windows-1252. If it is a workbook or an archive, "
-        "save it as CSV. If it is text, name its code page with --encoding."
-    )
-
-
 def sniff_csv(
     head: bytes, name: str, *, expected: Collection[str] = (), encoding: str | None = None
 ) -> Dialect:
@@ -99,11 +80,11 @@ def sniff_csv(
 
     Column names that are `expected` help to tell the header from a title above it.
     """
-    encoding = sniff_encoding(head, name, encoding)
-    text = _decode(head, encoding)
+    encoding = codec(head, encoding)
+    text = head_text(head, encoding)
     declared = _DECLARATION.match(text)
     text = text[declared.end() :] if declared else text
-    known = set(map(_fold, expected))
+    known = set(map(fold, expected))
     readings = [
         (_fitness(rows[top:], known), delimiter, rows[top:])
         for delimiter in (declared[1] if declared else _DELIMITERS)
@@ -114,40 +95,22 @@ def sniff_csv(
         raise InputError(f"{name} is empty.")
     _, delimiter, (header, *body) = max(readings, key=lambda reading: reading[0])
     names = tuple(header.cells)
+    if any("\ufffd" in column or "\0" in column for column in names):
+        raise InputError(f"{name} has a header that cannot be read. {ENCODING_ADVICE}")
+    if len(head) == HEAD_BYTES and header.last_line > max(text.count("\n"), text.count("\r")):
+        raise LimitError(f"The header of {name} must end within {HEAD_BYTES:,} bytes.")
+    columns = zip_longest(*(row.cells for row in body), fillvalue="")
     marks = FrozenMap(
         (column, mark)
-        for place, column in enumerate(names)
-        if (mark := _decimal_mark([row.cells[place] for row in body if place < len(row.cells)]))
+        for column, cells in zip(names, columns, strict=False)
+        if (mark := _decimal_mark(set(cells)))
     )
     return Dialect(encoding, delimiter, header.last_line + bool(declared), names, marks)
 
 
-def find_column(wanted: str, names: Sequence[str]) -> str | None:
-    """The name that is `wanted`, or else differs from it only in case and spacing."""
-    found = [name for name in names if name == wanted] or [
-        name for name in names if _fold(name) == _fold(wanted)
-    ]
-    if len(found) > 1:
-        raise InputError(f"{len(found)} columns are called {wanted!r}. Rename all but one.")
-    return found[0] if found else None
-
-
-def need_column(wanted: str, names: Sequence[str]) -> str:
-    if (found := find_column(wanted, names)) is None:
-        raise InputError(f"There is no column {wanted!r}. {list_columns(names)}")
-    return found
-
-
-def list_columns(names: Sequence[str]) -> str:
-    return f"The columns are: {', '.join(shorten(repr(name)) for name in names if name)}."
-
-
-def _decode(head: bytes, encoding: str) -> str:
-    """Incrementally, so that a character cut in two at the end is no fault."""
-    try:
-        return codecs.getincrementaldecoder(encoding)("replace").decode(head)
-    except UnicodeError:
-        raise InputError(f"The text is not in {encoding}, or lacks its byte order mark.") from None
+def head_text(head: bytes, encoding: str) -> str:
+    """A character that is cut in two at the end is no fault."""
+    return head.decode(encoding, "replace").removeprefix("\ufeff")
 
 
 def _filled_rows(text: str, delimiter: str) -> Iterator[_Row]:
@@ -181,18 +144,13 @@ def _filled(row: _Row) -> int:
 
 
 def _matches(row: _Row, known: set[str]) -> int:
-    return len(known.intersection(_fold(cell) for cell in row.cells if len(cell) < 200))
+    return len(known.intersection(map(fold, row.cells)))
 
 
 def _possible_marks(cell: str) -> str:
     return "".join(mark for mark, number in _NUMBER_WITH.items() if number.fullmatch(cell))
 
 
-def _decimal_mark(cells: list[str]) -> str | None:
+def _decimal_mark(cells: set[str]) -> str | None:
     shown = {marks for cell in cells if len(marks := _possible_marks(cell)) == 1}
     return shown.pop() if len(shown) == 1 else None
-
-
-@lru_cache(maxsize=1024)
-def _fold(name: str) -> str:
-    return "_".join(normalize(name).casefold().replace("-", " ").split())

@@ -8,10 +8,9 @@ import codecs
 import csv
 import io
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Self
@@ -20,11 +19,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from recursa.core.errors import InputError
-from recursa.formats.sniffing import HEAD_BYTES, Dialect, sniff_csv, sniff_encoding
+from recursa.core.errors import InputError, LimitError
+from recursa.formats.delimited import FENCE
+from recursa.formats.inputs import ENCODING_ADVICE, HEAD_BYTES, reading
+from recursa.formats.sniffing import Dialect, head_text, sniff_csv
 
-_LONGEST_ROW = 1 << 26
+MAX_ROW_BYTES = 2**26
+
 _OPEN_QUOTE = '"(?:[^"]++|"")*+'
+_DOS_END = b"\x1a"
+_LINE = re.compile(rb"[^\r\n]*+(?:\r\n?|\n)")
 
 
 @dataclass(frozen=True)
@@ -38,57 +42,69 @@ class CsvFile:
 
     @classmethod
     def sniff(cls, path: Path, expected: Collection[str], encoding: str | None) -> Self:
-        with _reading(path), path.open("rb") as file:
+        with reading(path), path.open("rb") as file:
             head = file.read(HEAD_BYTES)
-            if encoding is None and head.isascii() and b"\0" not in head:
-                # The first accent, however late it comes, tells UTF-8 from a code page.
-                chunks = iter(partial(file.read, HEAD_BYTES), b"")
-                if telling := next((chunk for chunk in chunks if not chunk.isascii()), None):
-                    encoding = sniff_encoding(b"  " + telling + file.read(4), str(path))
         dialect = sniff_csv(head, str(path), expected=expected, encoding=encoding)
-        is_plain = dialect.encoding == "utf-8-sig" and not head.startswith(codecs.BOM_UTF8)
+        is_plain = _is_utf8(dialect.encoding) and not head.startswith(codecs.BOM_UTF8)
         return cls(path, dialect, _title(head, dialect), is_plain)
 
     def blocks(self, size: int) -> Iterator["Block"]:
-        """The rows below the header, about `size` characters at a time."""
-        with (
-            _reading(self.path),
-            self.path.open(
-                encoding=self.dialect.encoding, errors="surrogateescape", newline=""
-            ) as file,
-        ):
-            line = 1 + len(list(islice(file, self.dialect.header_lines)))
-            rest = ""
-            while more := file.read(max(size, len(rest))) + file.readline():
-                if not more.endswith(("\n", "\r")):
-                    more = more.removesuffix("\x1a") + "\n"  # DOS ended a file with Ctrl-Z.
-                text, rest = self._whole_rows(rest + more, line)
-                if text:
-                    yield Block(self, line, text)
-                line += _lines(text)
-            if rest:
-                raise self._bad_quote(line)
+        """The rows below the header, about `size` bytes at a time."""
+        line, rest, is_over = 1, b"", False
+        with self._in_utf8() as (stream, done):
+            while not is_over:
+                # A long row doubles the reads, or it would be searched over and over.
+                more = stream.read(max(size, len(rest)))
+                is_over = not more
+                data = rest.removesuffix(_DOS_END) + b"\n" if is_over else rest + more
+                # A last carriage return may be half of a line ending.
+                start, end = 0, max(data.rfind(b"\n"), data.rfind(b"\r", 0, -1)) + 1
+                while line <= self.dialect.header_lines and (top := _LINE.match(data, start, end)):
+                    line, start = line + 1, top.end()
+                whole, opened = self._whole_rows(data[start:end], line)
+                if whole and not whole.isspace():
+                    yield Block(self, line, whole, done())
+                line, rest = line + _lines(whole), opened + data[end:]
+                if len(rest) > MAX_ROW_BYTES:
+                    raise LimitError(
+                        f"{self.place(line)}: a row may have up to {MAX_ROW_BYTES:,} bytes. "
+                        "Perhaps a quote is not closed."
+                    )
+        if rest:
+            raise self._bad_quote(line)
+
+    @contextmanager
+    def _in_utf8(self) -> Iterator[tuple[pa.NativeFile, Callable[[], float]]]:
+        """The file as a stream, and a function for the share of it that has been read."""
+        encoding = "utf-8" if _is_utf8(self.dialect.encoding) else self.dialect.encoding
+        with reading(self.path), pa.OSFile(str(self.path)) as file:
+            try:
+                stream = pa.transcoding_input_stream(file, encoding, "utf-8")
+                yield stream, lambda: file.tell() / max(1, file.size())
+            except UnicodeError:
+                raise _wrong_encoding(str(self.path)) from None
 
     def place(self, line: int) -> str:
         return f"{self.path}, line {line}"
 
-    def _whole_rows(self, text: str, line: int) -> tuple[str, str]:
+    def _whole_rows(self, data: bytes, line: int) -> tuple[bytes, bytes]:
         """Part whole lines into whole rows and the start of a row whose quote is still open."""
-        if '"' not in text:
-            return text, ""
+        if b'"' not in data:
+            return data, b""
         delimiter = re.escape(self.dialect.delimiter)
+        # Arrow's automaton is the quicker by far, but says only whether all of a text matches.
+        usual = rf'^(?:(?:"(?:[^"]|"")*"| *(?:[^ "{delimiter}\r\n][^{delimiter}\r\n]*)?)'
+        if pc.match_substring_regex(pa.array([data]), rf"{usual}[{delimiter}\r\n])*$").true_count:
+            return data, b""
         cell = rf'(?: *+{_OPEN_QUOTE}" *+|(?! *+")[^{delimiter}\r\n]*+)'
-        rows = re.match(rf"(?:{cell}[{delimiter}\r\n])*+", text)
-        assert rows is not None  # It matches the empty string.
-        if rows.end() < len(text):
-            is_open = re.fullmatch(f" *+{_OPEN_QUOTE}", text[rows.end() :])
-            if not is_open or len(text) > _LONGEST_ROW:
-                raise self._bad_quote(line + _lines(text[: rows.end()]))
-            rows = re.match(rf"(?:(?:{cell}{delimiter})*+{cell}[\r\n])*+", text)
-            assert rows is not None
-        whole, rest = text[: rows.end()], text[rows.end() :]
-        if ' "' in whole:  # Arrow would take a quote after a space for text.
-            whole = re.sub(rf'(?<![^{delimiter}\r\n]) *+({_OPEN_QUOTE}")', r"\1", whole)
+        end = _reach(rf"(?:(?:{cell}{delimiter})*+{cell}[\r\n])*+", data)
+        whole, rest = data[:end], data[end:]
+        end = _reach(rf"(?:{cell}{delimiter})*+", rest)
+        if rest and not re.fullmatch(f" *+{_OPEN_QUOTE}".encode(), rest[end:]):
+            raise self._bad_quote(line + _lines(whole) + _lines(rest[:end]))
+        if b' "' in whole:  # Arrow would take a quote after a space for text.
+            spaced = rf'(?<![^{delimiter}\r\n]) *+({_OPEN_QUOTE}")'
+            whole = re.sub(spaced.encode(), rb"\1", whole)
         return whole, rest
 
     def _bad_quote(self, line: int) -> InputError:
@@ -102,24 +118,25 @@ class CsvFile:
 class Block:
     file: CsvFile
     first_line: int
-    text: str
+    data: bytes
+    done: float
+    """The share of the file that has been read."""
 
     def columns(self) -> list[pa.Array]:
         """The cells of the rows that are not blank."""
         names = [str(number) for number in range(len(self.file.dialect.names))]
-        data = self._encoded()
         try:
             table = pyarrow.csv.read_csv(
-                pa.BufferReader(data),
+                pa.BufferReader(self.data),
                 pyarrow.csv.ReadOptions(
-                    column_names=names, use_threads=False, block_size=len(data) + 1
+                    column_names=names, use_threads=False, block_size=len(self.data) + 1
                 ),
                 pyarrow.csv.ParseOptions(
                     delimiter=self.file.dialect.delimiter, newlines_in_values=True
                 ),
                 pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
             )
-        except pa.ArrowInvalid:  # Some rows are ragged.
+        except pa.ArrowInvalid:  # Some rows are ragged, or are not UTF-8.
             rows = [cells for _, cells in self._rows()]
             return [pa.array([row[at] for row in rows], pa.string()) for at in range(len(names))]
         return _without_blank_rows([column.combine_chunks() for column in table.columns])
@@ -129,26 +146,26 @@ class Block:
         line, _ = next(islice(self._rows(), row, None))
         return self.file.place(line)
 
-    def _encoded(self) -> bytes:
+    def _text(self) -> str:
         try:
-            return self.text.encode()
-        except UnicodeEncodeError as error:
-            line = self.first_line + _lines(self.text[: error.start])
+            return self.data.decode()
+        except UnicodeDecodeError as error:
+            line = self.first_line + _lines(self.data[: error.start])
             raise _wrong_encoding(self.file.place(line)) from None
 
     def _rows(self) -> Iterator[tuple[int, list[str]]]:
         """The line and the cells of each row that is not blank, made as wide as the header."""
-        csv.field_size_limit(max(csv.field_size_limit(), len(self.text)))
+        csv.field_size_limit(max(csv.field_size_limit(), len(self.data)))
         width, line = len(self.file.dialect.names), self.first_line
         delimiter = self.file.dialect.delimiter
-        reader = csv.reader(io.StringIO(self.text, newline=""), delimiter=delimiter)
+        reader = csv.reader(io.StringIO(self._text(), newline=""), delimiter=delimiter)
         for cells in reader:
             if any(map(str.strip, cells[width:])):
                 raise InputError(
                     f"{self.file.place(line)}: the row has {len(cells)} cells, and the header "
                     f"{width}. Put quotes around a cell that holds {delimiter!r}."
                 )
-            if any(map(str.strip, cells)):
+            if any(map(str.strip, cells)) and cells != [FENCE]:
                 yield line, cells[:width] + [""] * (width - len(cells))
             line = self.first_line + reader.line_num
 
@@ -163,33 +180,29 @@ def _without_blank_rows(columns: list[pa.Array]) -> list[pa.Array]:
 
 
 def _title(head: bytes, dialect: Dialect) -> str:
-    lines = io.StringIO(head.decode(dialect.encoding, "replace"), newline="")
-    header_height = 1 + sum(map(_lines, dialect.names))
+    lines = io.StringIO(head_text(head, dialect.encoding), newline="")
+    header_height = 1 + sum(_lines(name.encode()) for name in dialect.names)
     above = islice(lines, max(0, dialect.header_lines - header_height))
     return "".join(
         line.rstrip("\r\n") + "\n"
         for line in above
-        if line.replace(dialect.delimiter, "").strip() and not re.match('(?i)"?sep=', line)
+        if line.replace(dialect.delimiter, "").strip() and not re.match(f'(?i)"?sep=|{FENCE}', line)
     )
 
 
-def _lines(text: str) -> int:
-    lone_returns = text.count("\r") - text.count("\r\n") if "\r" in text else 0
-    return text.count("\n") + lone_returns
+def _is_utf8(encoding: str) -> bool:
+    return codecs.lookup(encoding).name.startswith("utf-8")
+
+
+def _reach(pattern: str, data: bytes) -> int:
+    match = re.match(pattern.encode(), data)
+    return match.end() if match else 0
+
+
+def _lines(data: bytes) -> int:
+    lone_returns = data.count(b"\r") - data.count(b"\r\n") if b"\r" in data else 0
+    return data.count(b"\n") + lone_returns
 
 
 def _wrong_encoding(place: str) -> InputError:
-    return InputError(
-        f"{place}: the text is damaged, or changes its encoding. "
-        "Name its code page with --encoding, or save it as UTF-8."
-    )
-
-
-@contextmanager
-def _reading(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    except UnicodeError:
-        raise _wrong_encoding(str(path)) from None
+    return InputError(f"{place}: the text cannot be read. {ENCODING_ADVICE}")

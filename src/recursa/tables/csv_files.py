@@ -1,6 +1,5 @@
-"""CSV as a sort's source and sink. Every cell is text; only the axes are ever parsed."""
+"""CSV as a sort's source and sink. Rows travel as text, to come out as they were typed."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -12,16 +11,18 @@ import pyarrow.compute as pc
 
 from recursa.core.errors import InputError
 from recursa.core.run import Run
-from recursa.formats.sniffing import find_column, list_columns, need_column
-from recursa.tables.csv_blocks import CsvFile
-from recursa.tables.csv_cells import Census, Parser
+from recursa.formats.delimited import refuse_totals
+from recursa.formats.names import Names
+from recursa.tables.csv_blocks import Block, CsvFile
+from recursa.tables.csv_cells import Census
+from recursa.tables.csv_types import Typing
+from recursa.tables.csv_values import Parser, joined
 from recursa.tables.source import Axes, Source, Write
 
 TITLE_KEY = "recursa.csv.title"
 """The metadata that holds the lines above the header."""
 
 _LARGEST_BLOCK = 4 << 20
-_TOTAL = re.compile(r"(grand )?(totals?|totale|totaal|sum|summe|gesamt):?", re.IGNORECASE)
 
 
 class CsvSource:
@@ -38,7 +39,8 @@ class CsvSource:
         run: Run | None = None,
     ) -> None:
         self.files: Sequence[Path] = tuple(files)
-        self.pieces = len(files)
+        self.pieces, self._run = len(files), run or Run()
+        self._axes: dict[str, Parser] = {}
         self.sniffed = [CsvFile.sniff(path, by or (), encoding) for path in files]
         self._places = [_places(self.sniffed[0], file) for file in self.sniffed]
         title = "".join(dict.fromkeys(file.title for file in self.sniffed))
@@ -47,10 +49,13 @@ class CsvSource:
             {TITLE_KEY: title} if title else None,
         )
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_run": Run()}  # Its clock and progress stay in this process.
+
     def read(
         self, piece: int, columns: Sequence[str] | None, batch_bytes: int
     ) -> Iterator[pa.RecordBatch]:
-        # A block is held as text, as bytes and as cells, which have four more bytes each.
+        # A block is held as bytes, twice over, and as cells, which have four more bytes each.
         for block in self.sniffed[piece].blocks(max(1, min(batch_bytes // 4, _LARGEST_BLOCK))):
             cells = block.columns()
             batch = pa.record_batch([cells[at] for at in self._places[piece]], schema=self.schema)
@@ -58,37 +63,47 @@ class CsvSource:
 
     def axes(self, by: Sequence[str] | None) -> Axes:
         """This reads all the files, to find one type for each axis."""
+        known = Names(self.schema.names)
         if by is None:
-            raise InputError(f"A CSV file needs --by. {list_columns(self.schema.names)}")
-        names = tuple(need_column(name, self.schema.names) for name in by)
+            raise InputError(f"A CSV file needs --by. The columns are: {known}.")
+        names = tuple(map(known.need, by))
         censuses = {name: Census(name) for name in names}
-        for file, places in zip(self.sniffed, self._places, strict=True):
-            _count(file, {places[self.schema.names.index(x)]: censuses[x] for x in censuses})
+        for block, columns in self._scan("Checking"):
+            for name, census in censuses.items():
+                census.add(columns[self.schema.names.index(name)], block.place)
         dialects = [file.dialect for file in self.sniffed]
-        parsers = [(name, censuses[name].parser(dialects)) for name in names]
-        return Axes(names, tuple(censuses), partial(_parsed, parsers))
+        self._axes = {name: census.parser(dialects) for name, census in censuses.items()}
+        return Axes(names, tuple(censuses), partial(_parsed, names, self._axes))
+
+    def lossless_parsers(self) -> list[Parser | None]:
+        """For each column, its parser, or None if it must stay text. This reads all the files."""
+        dialects = [file.dialect for file in self.sniffed]
+        typings = [Typing(dialects, self._axes.get(name)) for name in self.schema.names]
+        for _, columns in self._scan("Finding types"):
+            for typing, cells in zip(typings, columns, strict=True):
+                self._run.check()
+                typing.add(cells)
+        return [typing.parser() for typing in typings]
+
+    def _scan(self, doing: str) -> Iterator[tuple[Block, list[pa.Array]]]:
+        """Each block that has rows, with its columns. Totals are refused: they stretch bounds."""
+        for piece, (file, places) in enumerate(zip(self.sniffed, self._places, strict=True)):
+            last = None
+            for block in file.blocks(_LARGEST_BLOCK):
+                self._run.check(doing, (piece + block.done) / self.pieces)
+                if len((cells := block.columns())[0]):
+                    last = block, cells
+                    yield block, [cells[at] for at in places]
+            if last is not None:
+                block, cells = last
+                row = (column[-1].as_py() for column in cells)
+                refuse_totals(row, partial(block.place, len(cells[0]) - 1))
 
 
-def _count(file: CsvFile, censuses: Mapping[int, Census]) -> None:
-    """Show each census its column. A row of totals is refused, as it would stretch the bounds."""
-    last = None
-    for block in file.blocks(_LARGEST_BLOCK):
-        cells = block.columns()
-        for place, census in censuses.items():
-            census.add(cells[place], block.place)
-        last = (block, cells) if len(cells[0]) else last
-    if last is not None:
-        block, cells = last
-        label = next(filter(None, (column[-1].as_py().strip() for column in cells)), "")
-        if _TOTAL.fullmatch(label):
-            raise InputError(
-                f"{block.place(len(cells[0]) - 1)}: the last row, {label!r}, looks like a row of "
-                "totals. Delete it, or move it up if it is data."
-            )
-
-
-def _parsed(parsers: Sequence[tuple[str, Parser]], batch: pa.RecordBatch) -> tuple[Any, ...]:
-    return tuple(parse(batch.column(name)) for name, parse in parsers)
+def _parsed(
+    names: Sequence[str], parsers: Mapping[str, Parser], batch: pa.RecordBatch
+) -> tuple[Any, ...]:
+    return tuple(parsers[name](batch.column(name)) for name in names)
 
 
 def _places(first: CsvFile, file: CsvFile) -> list[int]:
@@ -96,7 +111,7 @@ def _places(first: CsvFile, file: CsvFile) -> list[int]:
     wanted, names = first.dialect.names, file.dialect.names
     if names == wanted:
         return list(range(len(names)))
-    found = [find_column(name, names) for name in wanted]
+    found = map(Names(names).find, wanted)
     places = [names.index(name) for name in found if name is not None]
     if len(wanted) != len(names) or len(set(places)) != len(names):
         raise InputError(
@@ -135,8 +150,9 @@ class CsvSink:
     def _write(self, file: BinaryIO, delimiter: str, table: pa.Table) -> None:
         for batch in table.to_batches(1 << 14):
             cells = [self._cells(column, delimiter) for column in batch.columns]
+            cells[-1] = pc.binary_join_element_wise(cells[-1], "\n", "", null_handling="replace")
             rows = pc.binary_join_element_wise(*cells, delimiter, null_handling="replace")
-            file.write("".join(f"{row}\n" for row in rows.to_pylist()).encode())
+            file.write(joined(rows))
 
     def _cells(self, column: pa.Array, delimiter: str) -> pa.Array:
         cells = column.cast(pa.string())
@@ -147,8 +163,9 @@ class CsvSink:
             guarded = pc.replace_substring_regex(cells, r"^([-+=@\t\r])", r"'\1")
             cells = pc.if_else(is_number, cells, guarded)
             needs_quotes += "|^$"  # This tells an empty string from a null.
-        if not (needed := pc.match_substring_regex(cells, needs_quotes)).true_count:
+        elif not any(map(joined(cells).__contains__, f'"\r\n{delimiter}'.encode())):
             return cells
+        needed = pc.match_substring_regex(cells, needs_quotes)
         quoted = pc.binary_join_element_wise('"', pc.replace_substring(cells, '"', '""'), '"', "")
         return pc.if_else(needed, quoted, cells)
 

@@ -3,17 +3,17 @@
 import json
 import sys
 from collections.abc import Callable, Iterable
-from contextlib import closing, suppress
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from recursa.cli.command import Callback, Command, json_option, run_options
 from recursa.cli.expr.options import rule_options
-from recursa.cli.expr.wording import exact
 from recursa.cli.output import print_json, print_lines
 from recursa.cli.progress import clear_progress
 from recursa.core.errors import InputError
+from recursa.expr.wording import exact
 
 if TYPE_CHECKING:
     from recursa.datasets import Grade, Grading, Summary
@@ -57,7 +57,7 @@ def _column_option(role: str, what: str) -> Callable[[Callback], Callback]:
 @click.option(
     "--pass-score", type=float, default=1, help="The least score that means right.  [default: 1]"
 )
-@click.option("--encoding", metavar="NAME", help="Such as cp1250.  [default: detected]")
+@click.option("--encoding", metavar="NAME", help="Such as cp1252.  [default: UTF-8 or UTF-16]")
 @click.option(
     "--show",
     type=click.Choice(list(_SHOWN), case_sensitive=False),
@@ -84,8 +84,9 @@ def grade(
     Columns with usual names are found by themselves. A FILE of - is standard input.
     """
     from recursa import datasets
+    from recursa.datasets.grades import summary_lines
 
-    with closing(datasets.grade(file, **reading, **rules, **options)) as grading:
+    with datasets.grade(file, **reading, **rules, **options) as grading:
         if show == "disagreements" and "score" not in grading.columns:
             raise InputError("--show disagreements needs scores. Give --score-column.")
         grades = filter(_SHOWN[show], grading)
@@ -100,7 +101,7 @@ def grade(
     if as_json:
         print_json(_figures(summary))
     else:
-        print_lines(summary.lines(with_rows=output is not None or show == "none"))
+        print_lines(summary_lines(summary, with_rows=output is not None or show == "none"))
 
 
 def _save(grades: Iterable["Grade"], file: str, output: str, overwrite: bool) -> None:

@@ -2,26 +2,30 @@
 
 from __future__ import annotations
 
+import json
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from recursa import InputError, hilbert
 from recursa.cli.command import INTEGER, Command, json_option, run_options, with_options
-from recursa.cli.output import print_json, print_lines, remark
-from recursa.cli.progress import terminal_progress
-from recursa.core.integers import to_text
+from recursa.cli.output import print_lines, remark
+from recursa.core.integers import shorten, to_text
 from recursa.core.run import Run
+from recursa.formats.inputs import Line, open_input
 from recursa.formats.judge import read_cases
 from recursa.formats.rows import Row, naming, read_arguments, read_table
-from recursa.formats.text import read_text
 
 if TYPE_CHECKING:
     from recursa.core.run import RunOptions
 
 _FEW_ROWS = 10_000  # Fewer are converted one by one before NumPy would have loaded.
+_BATCH_BITS = 2**21  # Of the numbers that are converted at once, and of their answers.
 _MAX_JSON_ORDER = 53  # Past this, a reader that takes numbers as doubles would round coordinates.
 
 HOUSES_EXAMPLE = r"printf '2\n2 3 8\n3 63 48\n' | recursa hilbert houses"
@@ -39,29 +43,29 @@ _conversion_options = with_options(
 @click.command(cls=Command, examples=[HOUSES_EXAMPLE, "recursa hilbert houses cases.txt --json"])
 @click.argument("file", default="-")
 @json_option
-def houses(file: str, as_json: bool) -> None:
+@run_options
+def houses(file: str, as_json: bool, options: RunOptions) -> None:
     """Distances between houses along the curve.
 
     FILE, or else standard input, holds a count of cases and then a line 'n a b' for each: the
     order, and two houses. Houses count from 1 and stand 10 metres apart. The answer is the
     straight line, to the nearest metre.
     """
-    cases = read_cases(_read(file), ("n", "a", "b"))
-    distances = []
-    with terminal_progress() as progress:
-        for place, (order, first, second) in cases:
-            with naming(place):
-                distances.append(hilbert.house_distance(first, second, order=order))
-            if progress:
-                progress("Measuring", len(distances) / len(cases))
+    run = Run(**options)
+    answers, cells = _Answers(run, as_json), _Answers(run, as_json)
+    with _lines(file, run) as lines:
+        for number, case in enumerate(read_cases(lines, ("n", "a", "b")), 1):
+            order, first, second = case.numbers
+            with naming(case.place):
+                distance = hilbert.house_distance(first, second, order=order)
+            metres = to_text(distance.value)
+            answers.add([metres if as_json else f"#{number} {metres}"])
+            if as_json:
+                cells.add([[_json_point(cell, order) for cell in distance.cells]])
     if as_json:
-        cells = [
-            [_json_point(cell, case.numbers[0]) for cell in distance.cells]
-            for case, distance in zip(cases, distances, strict=True)
-        ]
-        print_json({"value": list(map(str, distances)), "cells": cells})
+        print_lines([f'{{"value": [{answers}], "cells": [{cells}]}}'])
     else:
-        print_lines(f"#{number} {distance}" for number, distance in enumerate(distances, 1))
+        answers.print()
 
 
 @click.command(
@@ -76,18 +80,19 @@ def encode(
 
     A point is written 7,1. With no POINTS they are read from standard input, one to a line.
     """
-    rows = _rows(points, path, [("x", "y", "z"), ("x", "y")])
-    dims = len(rows[0].numbers) if rows else 2
-    if dims < 2:
-        raise InputError(f"{rows[0].place}: A point is two or more numbers, such as 7,1.")
-    _check_width(rows, dims, f"The first point has {dims} coordinates")
-    hilbert.decode(0, order=order, dims=dims)  # A bad option is no line's fault.
-    given = [row.numbers for row in rows]
-    keys = map(to_text, _convert(hilbert.encode, given, rows, options, order=order))
-    if as_json:
-        print_json({"value": list(keys)})
-    else:
-        print_lines(keys)
+    run = Run(**options)
+    answers = _Answers(run, as_json)
+    with _rows(points, path, [("x", "y", "z"), ("x", "y")], run) as rows:
+        first = list(islice(rows, 1))
+        dims = len(first[0].numbers) if first else 2
+        if dims < 2:
+            raise InputError(f"{first[0].place}: A point is two or more numbers, such as 7,1.")
+        hilbert.decode(0, order=order, dims=dims)  # A bad option is no line's fault.
+        rule = f"The first point has {dims} coordinates"
+        batches = _batches(chain(first, rows), dims, rule, order * dims)
+        for keys in _converted(partial(hilbert.encode, order=order), batches, run):
+            answers.add(map(to_text, keys))
+    answers.print()
 
 
 @click.command(
@@ -104,59 +109,98 @@ def decode(
     Keys count from 0. With no KEYS they are read from standard input, one to a line.
     """
     hilbert.decode(0, order=order, dims=dims)  # A bad option is no line's fault.
-    rows = _rows(keys, path, [("key",)])
-    _check_width(rows, 1, "A key is one number, without separators")
-    given = [row.numbers[0] for row in rows]
-    points = _convert(hilbert.decode, given, rows, options, order=order, dims=dims)
-    if as_json:
-        print_json({"value": [_json_point(point, order) for point in points]})
-    else:
-        print_lines(",".join(map(to_text, point)) for point in points)
+    run = Run(**options)
+    answers = _Answers(run, as_json)
+    with _rows(keys, path, [("key",)], run) as rows:
+        batches = _batches(rows, 1, "A key is one number, without separators", (order + 8) * dims)
+        for points in _converted(partial(hilbert.decode, order=order, dims=dims), batches, run):
+            answers.add(
+                _json_point(point, order) if as_json else ",".join(map(to_text, point))
+                for point in points
+            )
+    answers.print()
 
 
-def _read(path: str) -> str:
-    if path == "-" and sys.stdin.isatty():
+class _Answers:
+    """Held back as text, so that a bad line leaves none printed."""
+
+    def __init__(self, run: Run, as_json: bool) -> None:
+        self._run, self._as_json, self._text = run, as_json, bytearray()
+
+    def __str__(self) -> str:
+        return self._text.decode()
+
+    def add(self, answers: Iterable[Any]) -> None:
+        self._text += (b", " if self._as_json else b"\n") * bool(self._text)
+        text = json.dumps(list(answers))[1:-1] if self._as_json else "\n".join(answers)
+        self._text += text.encode()
+        self._run.afford("The answers", memory=4 * len(self._text))  # Printing copies them.
+        self._run.check()
+
+    def print(self) -> None:
+        if self._as_json:
+            print_lines([f'{{"value": [{self}]}}'])
+        elif self._text:
+            print_lines([str(self)])
+
+
+@contextmanager
+def _lines(path: str, run: Run) -> Iterator[Iterator[Line]]:
+    if path == "-" and sys.stdin and sys.stdin.isatty():
         remark("Reading standard input. End it with Ctrl-D.")
-    return read_text(path)
+    with open_input(path, run) as file:
+        yield file.lines(errors="replace")  # Only numbers are read, so names need not be legible.
 
 
-def _rows(arguments: Sequence[str], path: str | None, names: Iterable[Sequence[str]]) -> list[Row]:
+@contextmanager
+def _rows(
+    arguments: Sequence[str], path: str | None, names: Iterable[Sequence[str]], run: Run
+) -> Iterator[Iterator[Row]]:
     if arguments and path is not None:
         raise InputError("Give either arguments or --input, not both.")
     if arguments and list(arguments) != ["-"]:
-        return read_arguments(arguments).rows
-    table = read_table(_read("-" if path is None else path), names)
-    if table.names:
-        remark(f"Columns read: {', '.join(table.names)}.")
-    return table.rows
+        yield iter(read_arguments(arguments).rows)
+        return
+    with _lines("-" if path is None else path, run) as lines:
+        table = read_table(lines, names)
+        if table.names:
+            remark(f"Columns read: {shorten(', '.join(table.names), 200)}.")
+        yield iter(table.rows)
 
 
-def _check_width(rows: Iterable[Row], width: int, rule: str) -> None:
-    for place, numbers in rows:
-        if len(numbers) != width:
-            raise InputError(f"{place}: {rule}, but this has {len(numbers)}.")
+def _batches(rows: Iterable[Row], width: int, rule: str, answer_bits: int) -> Iterator[list[Row]]:
+    """Rows of `width` numbers, a few tens of milliseconds' work at a time."""
+    batch, bits = [], 0
+    for row in rows:
+        if len(row.numbers) != width:
+            raise InputError(f"{row.place}: {rule}, but this has {len(row.numbers)}.")
+        batch.append(row)
+        bits += 64 + answer_bits + sum(map(int.bit_length, row.numbers))
+        if bits > _BATCH_BITS:
+            yield batch
+            batch, bits = [], 0
+    if batch:
+        yield batch
 
 
-def _convert(
-    convert: Callable[..., Any],
-    values: Sequence[object],
-    rows: Sequence[Row],
-    options: RunOptions,
-    **curve: int,
-) -> list[Any]:
-    """`convert` of the value from each row. A failure names its row."""
-    run = Run(**options)
-    if len(values) >= _FEW_ROWS or run.backend == "compiled":
-        try:
-            return list(convert(values, **curve, **options).tolist())
-        except InputError:
-            pass  # It names an index. Going one by one finds the line.
-    results: list[Any] = []
-    for row, value in zip(rows, values, strict=True):
-        run.check("Converting", len(results) / len(rows))
-        with naming(row.place):
-            results.append(convert(value, **curve))
-    return results
+def _converted(
+    convert: Callable[..., Any], batches: Iterable[list[Row]], run: Run
+) -> Iterator[list[Any]]:
+    """`convert` of each point or key. A failure names its row."""
+    seen = 0
+    for batch in batches:
+        values = [numbers if len(numbers) > 1 else numbers[0] for _, numbers in batch]
+        seen += len(batch)
+        if seen >= _FEW_ROWS or run.backend == "compiled":
+            with suppress(InputError):  # It names an index. Going one by one finds the line.
+                yield convert(values, backend=run.backend, workers=run.workers).tolist()
+                continue
+        results = []
+        for row, value in zip(batch, values, strict=True):
+            run.check()
+            with naming(row.place):
+                results.append(convert(value))
+        yield results
 
 
 def _json_point(point: Iterable[int], order: int) -> list[int] | list[str]:

@@ -1,0 +1,106 @@
+"""From a record, whatever its layout, to its grade."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from recursa.core.errors import InputError, LimitError
+from recursa.core.frozen import FrozenMap
+from recursa.core.integers import shorten, to_text
+from recursa.datasets.columns import Column, Columns
+from recursa.datasets.grades import Grade
+from recursa.datasets.stated_rules import rules_of_row, states_rules
+from recursa.datasets.transcripts import own_words
+from recursa.expr import check
+from recursa.expr.puzzle import PuzzleOptions, make_puzzle
+from recursa.formats.reading import Record, Source
+
+_TRUTHS = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
+_NO_SCORE = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none"}
+
+
+class Grader:
+    """Settles on columns from a sample of the records, and then grades any record."""
+
+    def __init__(
+        self,
+        source: Source,
+        sample: list[Record],
+        names: Mapping[str, str | None],
+        pass_score: float,
+        rules: PuzzleOptions,
+    ) -> None:
+        self._dialect, self._pass_score, self._rules = source.dialect, pass_score, rules
+        rows = [record.fields for record in sample]
+        columns = Columns(rows, source.dialect.names if source.dialect else ())
+        if not columns:
+            first = f" The first: {sample[0].fault}" if sample and sample[0].fault else ""
+            raise InputError(f"There are no rows that can be read.{first}")
+        self._puzzle = columns.need("puzzle", names["puzzle"])
+        self._answer = columns.need("answer", names["answer"])
+        self._target = columns.find("target", names["target"])
+        self._score = columns.find("score", names["score"])
+        self._prompt = columns.find("prompt")
+        stated = columns.find("rules") if rules.get("game") is None else None
+        self._stated = stated if stated and any(states_rules(stated.get(r)) for r in rows) else None
+        if not self._target and rows and not any(map(self._has_own_target, rows)):
+            raise columns.missing("target")
+        found = self._puzzle, self._target, self._answer, self._score, self._stated
+        used = zip((*names, "rules"), found, strict=True)
+        self.names = FrozenMap((role, column.name) for role, column in used if column)
+
+    def grade(self, row: int, record: Record) -> Grade:
+        fields = record.fields
+        try:
+            if record.fault:
+                raise InputError(record.fault)
+            if (puzzle := self._cell(self._puzzle, fields)) is None:
+                raise InputError(f"Its {self._puzzle.name!r} is empty.")
+            prompt = self._prompt and self._prompt.get(fields)
+            answer = own_words(self._cell(self._answer, fields), prompt)
+            target = self._number(self._target, fields)
+            verdict = check(answer, puzzle, target, **self._rules_of(fields))
+            score = self._read_score(fields)
+        except RecursionError:
+            return Grade(row, record.line, "malformed", "It is nested too deeply.")
+        except (InputError, LimitError) as error:
+            message = str(error).partition("\n")[0]
+            return Grade(row, record.line, "malformed", message)
+        disagrees = None if score is None else (score >= self._pass_score) != verdict.valid
+        return Grade(
+            row, record.line, verdict.reason, verdict.message, verdict.distance, score, disagrees
+        )
+
+    def _rules_of(self, fields: Mapping[str, Any]) -> Any:
+        return rules_of_row(self._stated.get(fields), self._rules) if self._stated else self._rules
+
+    def _has_own_target(self, fields: Mapping[str, Any]) -> bool:
+        try:
+            puzzle = make_puzzle(self._cell(self._puzzle, fields), None, self._rules)
+        except (InputError, LimitError, RecursionError):
+            return False
+        return puzzle.target is not None
+
+    def _cell(self, column: Column, fields: Mapping[str, Any]) -> Any:
+        cell = column.of(fields)
+        # An apostrophe in front is how a cell is kept from being a spreadsheet's formula.
+        return cell.removeprefix("'") if self._dialect and isinstance(cell, str) else cell
+
+    def _number(self, column: Column | None, fields: Mapping[str, Any]) -> Any:
+        if column is None or column.get(fields) is None:
+            return None
+        if not isinstance(cell := self._cell(column, fields), str):
+            return cell
+        return (self._dialect.plain_number(column.name, cell) if self._dialect else cell) or None
+
+    def _read_score(self, fields: Mapping[str, Any]) -> float | None:
+        cell = self._number(self._score, fields)
+        if (text := to_text(cell) if type(cell) is int else str(cell).strip().lower()) in _NO_SCORE:
+            return None
+        try:
+            score = _TRUTHS[text] if text in _TRUTHS else float(text)
+        except ValueError:
+            score = math.nan
+        if not math.isfinite(score):
+            raise InputError(f"The score must be a number, not {shorten(text)!r}.")
+        return score
