@@ -23,17 +23,21 @@ def holds(stamp: Path, content: bytes) -> bool:
     return stamp.exists() and stamp.read_bytes() == content
 
 
+def run(python: Path, *command: str | Path) -> subprocess.CompletedProcess[bytes]:
+    return subprocess.run([python, "-m", *command], stdin=subprocess.DEVNULL, stdout=sys.stderr)
+
+
 def install(python: Path, groups: list[str]) -> None:
     declared = tomllib.loads(PROJECT.decode())["dependency-groups"]
     extra = [requirement for group in groups for requirement in declared[group]]
-    for command in (
-        ["pip", "install", "--quiet", "--disable-pip-version-check", "--editable", ROOT, *extra],
-        # An editable install gets no bytecode from pip, and start-up time is a feature.
-        ["compileall", "-q", ROOT / "src"],
-    ):
-        subprocess.run(
-            [python, "-m", *command], check=True, stdin=subprocess.DEVNULL, stdout=sys.stderr
-        )
+    pip = ["pip", "install", "--quiet", "--disable-pip-version-check", "--no-compile"]
+    run(python, *pip, "--editable", ROOT, *extra).check_returncode()
+    # Start-up time is a feature. Unlike pip, this uses every core, skips the libraries' own tests,
+    # and covers an editable install. A file that it cannot compile does no harm.
+    libraries = python.parent.parent / "lib"
+    run(
+        python, "compileall", "-qq", "-j0", "-x", "site-packages/.*/tests/", libraries, ROOT / "src"
+    )
 
 
 def ensure(folder: Path, groups: list[str]) -> None:
