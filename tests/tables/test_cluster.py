@@ -18,7 +18,7 @@ from recursa.tables import sorting
 from recursa.tables.job import Job
 
 ROWS = 600
-HOW = {"by": "x,y", "key_column": "key", "backend": "python"}
+HOW = {"by": "x,y", "key_column": "key", "backend": "python", "row_group_rows": 70}
 
 
 @pytest.fixture(scope="module")
@@ -39,9 +39,8 @@ def client(tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
-def small_buckets(monkeypatch):
-    budget = sorting._Budget(working=0, batch=2000, bucket=10_000, threads=2)
-    monkeypatch.setattr(sorting, "_budget", lambda run: budget)
+def small_buckets(replan):
+    replan(batch_bytes=2000, buckets=6)
 
 
 @pytest.fixture
@@ -72,9 +71,10 @@ def scatter_after(monkeypatch, action):
     """Make the workers call `action(piece)` before they read a piece."""
 
     class Meddling(Job):
-        def scatter(self, piece):
-            action(piece)
-            return Job.scatter(self, piece)
+        def scatter(self, pieces):
+            for piece in pieces:
+                action(piece)
+            return Job.scatter(self, pieces)
 
     monkeypatch.setattr(sorting, "Job", Meddling)
 
@@ -90,8 +90,7 @@ def test_a_cluster_writes_the_same_file_from_several_buckets(client, table):
     steps = []
     found = sorted_bytes(table, client=client, progress=lambda *step: steps.append(step))
     assert found == sorted_bytes(table)
-    assert sum(doing == "Writing" for doing, _ in steps) > 4
-    assert "Reading" in dict(steps)
+    assert {"Reading", "Writing"} <= dict(steps).keys()
     assert becomes_idle(client)
 
 

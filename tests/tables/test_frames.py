@@ -41,11 +41,11 @@ def test_frames_tables_and_files_get_one_order(frame, tmp_path, how):
 def test_arrow_types_and_metadata_are_kept():
     names = pa.array(["b", "a"], pa.string_view())
     table = pa.table({"x": [1, 0], "name": names}, metadata={"owner": "me"})
-    found = tables.sort_table(table, "x,name")
+    found = tables.sort_table(table, by="x,name")
     assert found.schema == table.schema
     assert found.schema.metadata[b"owner"] == b"me"
     assert found["name"].to_pylist() == ["a", "b"]
-    assert tables.sort_table(table.slice(0, 0), "x,name").num_rows == 0
+    assert tables.sort_table(table.slice(0, 0), by="x,name").num_rows == 0
 
 
 def test_geometries_are_sorted_as_in_a_file(tmp_path):
@@ -66,6 +66,6 @@ def test_bad_arguments_are_named(frame):
     with pytest.raises(InputError, match="needs `by`"):
         tables.sort_table(frame)
     with pytest.raises(InputError, match="column 'id' already"):
-        tables.sort_table(frame, "x,time", key_column="id")
+        tables.sort_table(frame, by="x,time", key_column="id")
     with pytest.raises(InputError, match="not list"):
-        tables.sort_table([], "x,y")
+        tables.sort_table([], by="x,y")

@@ -12,20 +12,15 @@ import pytest
 
 from recursa import hilbert, tables
 from recursa.core.errors import InputError
-from recursa.tables import files, sorting
+from recursa.tables import files, listing
 
 ROWS = 120
 
 
 @pytest.fixture(params=["in memory", "spilled"])
-def any_memory(request, monkeypatch):
+def any_memory(request, replan):
     if request.param == "spilled":
-        budget = sorting._budget
-        monkeypatch.setattr(
-            sorting,
-            "_budget",
-            lambda run: budget(run)._replace(working=1000, batch=8000, bucket=4000),
-        )
+        replan(batch_bytes=8000, batch_rows=1, buckets=5, held_bytes=0)
 
 
 def points(rows=ROWS, seed=0, **columns):
@@ -238,7 +233,7 @@ def test_damage_names_the_file_and_leaves_nothing(tmp_path, name, damage):
 
 def test_text_that_starts_like_parquet_is_text(tmp_path):
     (tmp_path / "data").write_text("PAR1\tPAR2\n1\t2\n")
-    assert not files.is_parquet(tmp_path / "data")
+    assert not listing.is_parquet(tmp_path / "data")
 
 
 @pytest.mark.parametrize(

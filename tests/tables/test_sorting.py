@@ -15,9 +15,8 @@ from recursa.tables import local, sorting
 
 
 @pytest.fixture(autouse=True)
-def tiny_budget(monkeypatch):
-    budget = sorting._Budget(working=0, batch=600, bucket=500, threads=2)
-    monkeypatch.setattr(sorting, "_budget", lambda run: budget)
+def tiny_plan(replan):
+    replan(batch_bytes=600, batch_rows=20, buckets=20, held_bytes=5000, threads=2)
 
 
 def write(path, points, group_rows=7):
@@ -61,7 +60,7 @@ def test_equal_keys_are_spread_over_the_buckets(tmp_path, monkeypatch):
     monkeypatch.setattr(
         sorting._Tally,
         "finish",
-        lambda self, rows: sizes.append(len(rows.keys)) or finish(self, rows),
+        lambda self, rows: sizes.append(len(rows.table)) or finish(self, rows),
     )
     tables.sort(
         write(tmp_path / "in.parquet", [(1, 1)] * 50 + [(None, 1)] * 50),
@@ -145,5 +144,5 @@ def test_bad_options_exit_2(cli, table, tmp_path, options, message):
 
 def test_views_inside_a_list_survive_a_sort_in_memory():
     tags = pa.array([["a"], ["b", None]], pa.list_(pa.string_view()))
-    result = tables.sort_table(pa.table({"x": [1, 0], "y": [0, 0], "tags": tags}), "x,y")
+    result = tables.sort_table(pa.table({"x": [1, 0], "y": [0, 0], "tags": tags}), by="x,y")
     assert (result["tags"].type, result["tags"].to_pylist()) == (tags.type, [["b", None], ["a"]])

@@ -17,20 +17,19 @@ from recursa.core.cluster import Client, check_cluster, in_order
 from recursa.core.errors import InputError
 from recursa.core.extras import need
 from recursa.core.run import Run
-from recursa.core.threads import spans
 from recursa.tables.job import Job, Parcel, Rows
 
 _PURPOSE = "Sorting on a cluster"
 _SCATTERS_PER_BUCKET = 4  # Small pieces share a task, since each task sends to every bucket.
 
 
-def move_on_cluster(job: Job, run: Run, client: Client) -> Generator[Rows]:
+def move_on_cluster(job: Job, client: Client, run: Run) -> Generator[Rows]:
     """Sorted buckets wait on the workers, which spill them if need be, until their turn comes."""
     check_cluster(client, run, ["dask.dataframe", "recursa.tables"])
     _check_shared(job.source.files, client)
-    shares = [range(*span) for span in spans(job.source.pieces, _SCATTERS_PER_BUCKET * job.buckets)]
-    if not shares:
+    if not job.first_rows[-1]:
         return
+    shares = job.shares(job.first_rows[-1] // (_SCATTERS_PER_BUCKET * job.buckets))
     topic = f"recursa-sort-{uuid4().hex}"
     scattered: set[int] = set()  # A piece is reported again if its worker dies.
     client.subscribe_topic(topic, lambda event: scattered.update(event[1]))
@@ -65,7 +64,7 @@ def _graph(job: Job, shares: list[range], topic: str) -> list[Any]:
 def _scatter(job: Job, pieces: range, topic: str) -> Any:
     from distributed import get_worker
 
-    frame = _frame([parcel for piece in pieces for parcel in job.scatter(piece)])
+    frame = _frame(list(job.scatter(pieces)))
     # Progress goes as an event: a future for this task would keep its parcels in memory.
     get_worker().log_event(topic, list(pieces))
     return frame

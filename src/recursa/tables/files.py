@@ -1,23 +1,21 @@
 """From the names that a user gives to a source and a sink."""
 
-import glob
 import os
-import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import pyarrow as pa
 
 from recursa.core.errors import InputError, one_of
+from recursa.core.run import Run
 from recursa.formats.atomic import PathLike
 from recursa.tables.hive import partition_columns
+from recursa.tables.listing import FORMATS, as_path, expand, is_parquet
 from recursa.tables.parquet import ParquetSource
 from recursa.tables.parquet_sink import ParquetSink
-from recursa.tables.source import Sink, SinkMaker, Source
+from recursa.tables.source import Sink, Source
 from recursa.tables.wkt_sink import WktSink
-
-_FORMATS = {".parquet": "parquet", ".geoparquet": "parquet", ".csv": "csv", ".tsv": "csv"}
-_WILDCARD = re.compile(r"[*?[]")
 
 
 def open_source(
@@ -26,24 +24,23 @@ def open_source(
     by: Sequence[str] | None = None,
     bbox: bool = False,
     encoding: str | None = None,
+    output: Path | None = None,
+    run: Run | None = None,
 ) -> Source:
     """One table of the rows of these files, globs and folders, in the order given."""
-    names = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
-    if not names:
-        raise InputError("Give at least one file to sort.")
-    found = [_expand(Path(name).expanduser()) for name in names]
-    files = list(dict.fromkeys(file for _, some in found for file in some))
-    partitions = partition_columns(files, [root for root, _ in found])
+    run = run or Run()
+    roots, files = _listed(inputs, output, run)
+    partitions = partition_columns(files, roots)
     kinds = {is_parquet(file): file for file in reversed(files)}
     if len(kinds) > 1:
         raise InputError(f"{kinds[True]} is Parquet and {kinds[False]} is not. Give one kind.")
     if True in kinds:
-        return ParquetSource(files, partitions, bbox=bbox)
+        return ParquetSource(files, partitions, bbox, run)
     if bbox:
         raise InputError(f"--bbox needs GeoParquet, and {files[0]} is CSV.")
     from recursa.tables.csv_files import CsvSource
 
-    source = CsvSource(files, by, encoding)
+    source = CsvSource(files, by, encoding, run=run)
     if lost := [name for name in partitions if name not in source.schema.names]:
         raise InputError(
             f"The column {lost[0]!r} is only in the names of folders, which are read as columns "
@@ -52,90 +49,65 @@ def open_source(
     return source
 
 
-def choose_sink(output: PathLike, format: str | None, source: Source) -> tuple[SinkMaker, bool]:
-    """What writes the output, and whether that is a folder of parts."""
-    path = Path(output)
+class Target(NamedTuple):
+    path: Path
+    is_folder: bool
+    format: str | None
+    """None for that of the input."""
+
+    def sink(self, source: Source, schema: pa.Schema, metadata: Mapping[str, str]) -> Sink:
+        """`schema` is that of the source, perhaps with a key column added last. `metadata` goes
+        into each file beside the source's own, if the format has a place for it."""
+        if self.format == "parquet" or (self.format is None and isinstance(source, ParquetSource)):
+            return ParquetSink(source, schema, metadata)
+        from recursa.tables.csv_files import CsvSink
+
+        if isinstance(source, ParquetSource) and source.geometries:
+            return WktSink(source.geometries, schema, lambda flat: CsvSink(source, flat, metadata))
+        return CsvSink(source, schema, metadata)
+
+
+def read_target(output: PathLike, format: str | None) -> Target:
+    path = as_path(output, "The output")
     suffix = path.suffix.lower()
     if format is not None:
-        format = _FORMATS["." + one_of("format", format, [known[1:] for known in _FORMATS])]
+        one_of("format", format, list(dict.fromkeys(FORMATS.values())))
     if not suffix or os.fspath(output).endswith(("/", os.sep)):
-        is_folder, format = True, format or ("parquet" if source.has_row_groups else "csv")
-    elif suffix not in _FORMATS:
+        return Target(path, True, format)
+    if suffix not in FORMATS:
         raise InputError(
-            f"The output must end in {', '.join(_FORMATS)}, or in / for a folder, not in {suffix}."
+            f"The output must end in {', '.join(FORMATS)}, or in / for a folder, not in {suffix}."
         )
-    elif format not in (None, _FORMATS[suffix]):
+    if format not in (None, FORMATS[suffix]):
         raise InputError(f"The format is {format}, but the output ends in {suffix}.")
-    else:
-        is_folder, format = False, _FORMATS[suffix]
-    return (ParquetSink if format == "parquet" else _csv_sink), is_folder
+    return Target(path, False, FORMATS[suffix])
 
 
-def is_parquet(path: Path) -> bool:
-    """Also true of a damaged file, so that it is refused and never taken for text."""
-    try:
-        with path.open("rb") as file:
-            start = file.read(5)
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-    # The mark is followed by the first field of a page or footer, where text would be printable.
-    marked = start[:4] in (b"PAR1", b"PARE") and start[4:] not in b"\t\r\n" and start[4] < 32
-    return marked or _FORMATS.get(path.suffix.lower()) == "parquet"
+def _listed(inputs: object, output: Path | None, run: Run) -> tuple[list[Path], list[Path]]:
+    """The folder that each input spells out, and all files: each once, by whatever names."""
+    if hasattr(inputs, "columns"):
+        raise InputError("tables.sort takes names of files. For a table, use tables.sort_table.")
+    is_many = isinstance(inputs, Iterable) and not isinstance(inputs, str | bytes)
+    names = [as_path(name, "An input") for name in (inputs if is_many else [inputs])]  # type: ignore[attr-defined]
+    if not names:
+        raise InputError("Give at least one file to sort.")
+    roots, files = [], {}
+    for name in names:
+        root, found = expand(name, run)
+        real = [Path(os.path.realpath(file)) for file in found]
+        if output is not None:
+            _check_apart(name, real, output)
+        roots.append(root)
+        for key, file in zip(real, found, strict=True):
+            files.setdefault(key, file)
+    return roots, list(files.values())
 
 
-def _csv_sink(source: Source, schema: pa.Schema, metadata: Mapping[str, str]) -> Sink:
-    from recursa.tables.csv_files import CsvSink
-
-    if isinstance(source, ParquetSource) and source.geometries:
-        return WktSink(source.geometries, schema, lambda flat: CsvSink(source, flat, metadata))
-    return CsvSink(source, schema, metadata)
-
-
-def _expand(name: Path) -> tuple[Path, list[Path]]:
-    """The folder that a name spells out, and its files. A name that exists is never a glob."""
-    path = name.absolute()
-    if path.is_file():
-        return path.parent, [path]
-    if path.is_dir():
-        root, files = path, list(_tables_in(path))
-    elif path.exists():
-        raise InputError(f"{name} is not a regular file, and a sort reads its input twice.")
-    elif _WILDCARD.search(str(name)):
-        root = next(parent for parent in path.parents if parent.is_dir())
-        # Unlike Path.glob, this treats ** alike in every release of Python.
-        matches = glob.glob(str(path.relative_to(root)), root_dir=root, recursive=True)  # noqa: PTH207
-        files = [file for match in matches for file in _matched(root, Path(match))]
-    else:
-        raise InputError(f"There is no file or folder {name}.")
-    if not files:
-        raise InputError(f"Found no Parquet or CSV files in {name}.")
-    return root, sorted(files, key=_natural)
-
-
-def _matched(root: Path, match: Path) -> Iterable[Path]:
-    if any(map(_is_bookkeeping, match.parts)):
-        return []
-    return _tables_in(root / match) if (root / match).is_dir() else [root / match]
-
-
-def _tables_in(folder: Path) -> Iterator[Path]:
-    if (folder / "_delta_log").is_dir():
-        raise InputError(f"{folder} is a Delta table, whose files may hold deleted rows.")
-    for path in folder.iterdir():
-        if _is_bookkeeping(path.name):
-            continue
-        if path.is_dir():
-            yield from _tables_in(path)
-        elif not path.suffix or path.suffix.lower() in _FORMATS or is_parquet(path):
-            yield path
-
-
-def _is_bookkeeping(name: str) -> bool:
-    """Such as `_SUCCESS`, `_metadata` and `.part-0.crc`."""
-    return name.startswith(".") or (name.startswith("_") and "=" not in name)
-
-
-def _natural(path: Path) -> tuple[list[str | int], str]:
-    """Puts `part.2` before `part.10`."""
-    runs = re.split(r"([0-9]+)", path.as_posix())
-    return [int(run) if place % 2 else run for place, run in enumerate(runs)], str(path)
+def _check_apart(name: Path, files: Sequence[Path], output: Path) -> None:
+    """A table may replace itself. But a rerun must not take its earlier output for more rows."""
+    place = os.path.realpath(output)
+    if len({file.is_relative_to(place) for file in files}) > 1:
+        raise InputError(
+            f"{name} takes in the output {output} along with other files, which may repeat its "
+            "rows. Write to another place; or, to merge them, name the output as an input itself."
+        )

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from recursa.core.errors import InputError
+from recursa.core.run import Run
 from recursa.tables.layout import METADATA_KEY
 
 _BUFFER_BYTES = 1 << 16  # For each column. Without a buffer, Arrow loads a whole row group.
@@ -33,6 +34,8 @@ class Footer(NamedTuple):
     """With all of the file's metadata but Arrow's copy of the schema, and an earlier layout."""
     leaves: list[Leaf]
     group_rows: list[int]
+    stored_bytes: int = 0
+    """The size of its rows, encoded but not compressed."""
 
 
 @contextmanager
@@ -63,7 +66,30 @@ def _metadata(path: Path, *version: int) -> pq.FileMetaData:
         return pq.read_metadata(file)
 
 
-def read_footer(path: Path, int96_unit: str = "ns") -> Footer:
+def version_of(path: Path) -> tuple[int, int] | None:
+    """What tells a file from one that took its place, on any machine that shares it."""
+    try:
+        stat = path.stat()
+    except OSError:
+        return None
+    return stat.st_size, int(stat.st_mtime)
+
+
+def read_footers(files: Sequence[Path], int96_unit: str, run: Run) -> list[Footer]:
+    footers: list[Footer] = []
+    for path in files:
+        run.check("Opening", len(footers) / len(files))
+        footer = _read_footer(path, int96_unit)
+        # The parts of a table share these, which would otherwise grow with files times columns.
+        if footers and footer.leaves == footers[-1].leaves:
+            footer = footer._replace(leaves=footers[-1].leaves)
+        if footers and footer.schema.equals(footers[-1].schema, check_metadata=True):
+            footer = footer._replace(schema=footers[-1].schema)
+        footers.append(footer)
+    return footers
+
+
+def _read_footer(path: Path, int96_unit: str) -> Footer:
     with open_parquet(path, int96_unit) as file:
         groups = [file.metadata.row_group(group) for group in range(file.num_row_groups)]
         codecs = (groups[0].column(leaf).compression for leaf in range(len(file.schema)))
@@ -80,7 +106,8 @@ def read_footer(path: Path, int96_unit: str = "ns") -> Footer:
         for key in (b"ARROW:schema", METADATA_KEY.encode()):
             metadata.pop(key, None)
         schema = file.schema_arrow.with_metadata(metadata)
-        return Footer(path, schema, leaves, [group.num_rows for group in groups])
+        rows = [group.num_rows for group in groups]
+        return Footer(path, schema, leaves, rows, sum(group.total_byte_size for group in groups))
 
 
 def shared_schema(footers: Sequence[Footer]) -> pa.Schema:

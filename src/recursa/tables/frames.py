@@ -12,13 +12,11 @@ from recursa import hilbert
 from recursa.core.errors import InputError
 from recursa.core.run import Run, RunOptions
 from recursa.hilbert.scale import Method
-from recursa.tables import geo
+from recursa.tables import geo, keys
 from recursa.tables.footers import Footer
-from recursa.tables.job import final_order
 from recursa.tables.layout import METADATA_KEY, Layout
 from recursa.tables.pandas_index import settle_index
-from recursa.tables.sorting import checked_axes
-from recursa.tables.source import Axes, find_columns, key_array, key_field
+from recursa.tables.source import find_columns, listed
 from recursa.tables.widening import movable
 
 Table = TypeVar("Table")
@@ -28,8 +26,8 @@ _Named = list[tuple[str, Any]]
 
 def sort_table(
     table: Table,
-    by: str | Sequence[str] | None = None,
     *,
+    by: str | Sequence[str] | None = None,
     order: int | None = None,
     bounds: Any = None,
     method: Method | Sequence[Method] = "auto",
@@ -42,20 +40,21 @@ def sort_table(
 
     The arguments and the order are those of `sort`. A frame's rows keep their index labels.
     """
-    kind = _kind_of(table)
-    axes = kind.axes(by.split(",") if isinstance(by, str) else by)
-    names, values = tuple(name for name, _ in axes), tuple(column for _, column in axes)
-    checked_axes(Axes(names, names, lambda _: values), order, bounds, method, scale)
-    scale = scale or hilbert.Scale.fit(
-        *values, order=order, bounds=bounds, method=method, **options
-    )
-    found = hilbert.keys(*values, scale=scale, clip=clip, missing="mask", **options)
-    keys, missing = np.ma.getdata(found).astype(np.uint64), np.ma.getmaskarray(found)
-    rows = final_order(keys, missing, scale, Run(**options))
-    result = kind.take(rows, Layout(names, scale, clip, key_column))
+    run, kind = Run(**options), _kind_of(table)
+    keys.check_key_column(key_column, kind.names)
+    names, values = zip(*kind.axes(keys.column_names(by)), strict=True)
+    keys.check_scaling(len(names), order, bounds, method, scale)
+    with keys.in_table_words(names):
+        scale = scale or hilbert.Scale.fit(
+            *values, order=order, bounds=bounds, method=method, **options
+        )
+    layout = Layout(names, scale, bool(clip), key_column)
+    found = keys.keys_of(values, range(len(values[0])), layout, **options)
+    rows = found.order(scale, run)
+    result = kind.take(rows, layout, run)
     if key_column is not None:
-        field = key_field(key_column, pa.schema((name, pa.null()) for name in kind.names), scale)
-        result = kind.append(result, field, key_array(keys[rows], missing[rows], field))
+        field = keys.key_field(layout)
+        result = kind.append(result, field, found.take(rows).to_arrow(field.type))
     return result  # type: ignore[no-any-return]
 
 
@@ -83,15 +82,19 @@ class _Arrow:
             axes += zip(own.names, np.hstack([np.empty((2, 0)), *middles]), strict=True)
         return axes
 
-    def take(self, rows: NDArray[np.intp], layout: Layout) -> pa.Table:
+    def take(self, rows: NDArray[np.intp], layout: Layout, run: Run) -> pa.Table:
         schema = self._table.schema
         metadata = {**(schema.metadata or {}), METADATA_KEY.encode(): layout.to_json()}
-        columns = [movable(column).take(rows) for column in self._table.columns]
+        run.afford("The sorted copy", memory=self._table.nbytes)
+        columns = []
+        for column in self._table.columns:
+            run.check("Reordering", len(columns) / len(self.names))
+            columns.append(movable(column).take(rows))
         return pa.Table.from_arrays(columns, schema=schema.with_metadata(metadata))
 
     @staticmethod
-    def append(table: pa.Table, field: pa.Field, keys: pa.Array) -> pa.Table:
-        return table.append_column(field, keys)
+    def append(table: pa.Table, field: pa.Field, column: pa.Array) -> pa.Table:
+        return table.append_column(field, column)
 
 
 class _Pandas:
@@ -102,8 +105,8 @@ class _Pandas:
         if by is None:
             if (geometry := getattr(self._frame, "active_geometry_name", None)) is None:
                 raise _needs_by(self.names)
-            by = [geometry]
-        columns = find_columns(list(map(str, by)), self.names)
+            by = [str(geometry)]
+        columns = find_columns(by, self.names)
         axes: _Named = []
         for name in columns:
             column = self._frame.iloc[:, self.names.index(name)]
@@ -114,15 +117,16 @@ class _Pandas:
                 axes.append((name, column))
         return axes
 
-    def take(self, rows: NDArray[np.intp], layout: Layout) -> Any:
+    def take(self, rows: NDArray[np.intp], layout: Layout, run: Run) -> Any:
+        run.afford("The sorted copy", memory=self._frame.memory_usage().sum())
         return self._frame.take(rows)
 
     @staticmethod
-    def append(frame: Any, field: pa.Field, keys: pa.Array) -> Any:
+    def append(frame: Any, field: pa.Field, column: pa.Array) -> Any:
         import pandas as pd
 
         nullable = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
-        frame[field.name] = keys.to_pandas(types_mapper=nullable.get).array
+        frame[field.name] = column.to_pandas(types_mapper=nullable.get).array
         return frame
 
 
@@ -138,6 +142,4 @@ def _kind_of(table: Any) -> _Arrow | _Pandas:
 
 
 def _needs_by(names: Sequence[str]) -> InputError:
-    return InputError(
-        f"A table without a geometry needs `by`. The columns are: {', '.join(map(repr, names))}."
-    )
+    return InputError(f"A table without a geometry needs `by`. The columns are: {listed(names)}.")

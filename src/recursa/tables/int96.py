@@ -10,10 +10,11 @@ from pathlib import Path
 import pyarrow as pa
 
 from recursa.core.errors import InputError
+from recursa.core.run import Run
 from recursa.tables.footers import Footer, open_parquet
 
 
-def int96_unit(footers: Sequence[Footer]) -> str:
+def int96_unit(footers: Sequence[Footer], run: Run) -> str:
     """The unit that holds every INT96 time in these files."""
     far = fine = None
     for footer in footers:
@@ -21,6 +22,7 @@ def int96_unit(footers: Sequence[Footer]) -> str:
         names = [x for x in footer.schema.names if any(p.startswith(f"{x}.") for p in paths)]
         readings = (_read(footer.path, names, unit) for unit in ("us", "ns"))
         for coarse, exact in zip(*readings, strict=True) if names else ():
+            run.check()
             if coarse.type != exact.type:
                 micros, nanos = (x.drop_null().view(pa.int64()).to_numpy() for x in (coarse, exact))
                 if (nanos // 1000 != micros).any():

@@ -1,39 +1,41 @@
 """A sort as work that any engine can move about, without knowing what the rows hold.
 
-The keys are cut into *buckets* of about equal size, each of which fits in memory. A piece of the
-input is *scattered* into *parcels*: its rows for one bucket, as Arrow's own bytes, so that no
-type can change on the way. The parcels of a bucket are then *gathered* and sorted. A *mover* does
-the one step between: it brings each bucket's parcels together, in input order.
+The keys are cut into *buckets* of about equal size, each of which fits in memory. The input is
+*scattered* a batch at a time: the batch is sorted, and cut into *parcels*, its rows for each bucket
+as Arrow's own bytes, so that no type can change on the way. The parcels of a bucket are then
+*gathered* and sorted together. As each is in order already, that reads them from front to back,
+which suits the cache. A *mover* does the one step between: it brings each bucket's parcels
+together, in input order.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from recursa import hilbert
 from recursa.core.errors import InputError
 from recursa.core.run import Backend, Run
-from recursa.hilbert.sorting import stable_order
+from recursa.tables import gain
+from recursa.tables.cargo import Cargo, packed, taken
+from recursa.tables.keys import Keys, keys_of
+from recursa.tables.layout import Layout
 from recursa.tables.source import Axes, Source
 from recursa.tables.survey import Survey
-from recursa.tables.widening import movable
 
-Keys = NDArray[np.uint64]
-
-_LAST_KEY = np.uint64(2**64 - 1)
 _AFTER_ALL_ROWS = 1 << 62
+_PATCHES = b"patches"  # The metadata in which a batch's first parcel carries the batch's boxes.
 
 
 class Parcel(NamedTuple):
     bucket: int
     first_row: int
     """That of its batch. A bucket's parcels are gathered in this order."""
-    data: Any
-    """A bytes-like object."""
+    rows: int
+    data: pa.Buffer
 
 
 class Rows(NamedTuple):
@@ -41,9 +43,24 @@ class Rows(NamedTuple):
 
     table: pa.Table
     keys: Keys
-    missing: NDArray[np.bool_]
-    origins: NDArray[np.int32]
-    """The row group in which each stood before."""
+    patches: gain.Patches
+    """Those of the input's row groups that came with the parcels."""
+
+
+class Cuts(NamedTuple):
+    """Where each bucket but the first starts. A *place* is a row's number, and parts equal keys."""
+
+    keys: NDArray[np.unsignedinteger] = np.empty(0, np.uint32)
+    places: NDArray[np.int64] = np.empty(0, np.int64)
+
+    def within(self, keys: Keys, rows: NDArray[np.int64]) -> list[int]:
+        """How many of these rows, which are in order, come before each cut."""
+        before, after = (keys.values.searchsorted(self.keys, side) for side in ("left", "right"))
+        if (tied := np.flatnonzero(before < after)).size:
+            places = _places(keys, rows)
+            for cut in tied:
+                before[cut] += places[before[cut] : after[cut]].searchsorted(self.places[cut])
+        return list(before.tolist())
 
 
 @dataclass(frozen=True)
@@ -52,109 +69,109 @@ class Job:
 
     source: Source
     axes: Axes
-    scale: hilbert.Scale
-    clip: bool
+    cargo: Cargo
+    layout: Layout
     backend: Backend
     first_rows: tuple[int, ...]
+    group_starts: NDArray[np.int64]
+    """The first row of each of the input's row groups, or of those that it is taken to have."""
     batch_bytes: int
-    group_rows: int
-    """The size of the row groups that an input without any is taken to have."""
-    cuts: Sequence[tuple[int, int]] = ()
-    """The (key, place) at which each bucket but the first starts. Places part equal keys."""
+    cuts: Cuts = field(default_factory=Cuts)
 
     @property
     def buckets(self) -> int:
-        return len(self.cuts) + 1
+        return len(self.cuts.keys) + 1
 
-    def cut(self, found: Survey, buckets: int) -> list[tuple[int, int]]:
+    def cut(self, found: Survey, buckets: int) -> Cuts:
         """Cuts that make so many even buckets of the table that was surveyed."""
-        if buckets <= 1:
-            return []
-        keys, missing = self._keys(tuple(found.sample))
-        places = found.sample_rows + _AFTER_ALL_ROWS * missing
-        order = np.lexsort((places, keys))
+        if buckets <= 1 or not len(found.sample_rows):
+            return Cuts()
+        keys = self._keys(found.sample, found.sample_rows)
+        order = keys.order(self.layout.scale, Run(workers=1))
         chosen = order[np.unique(np.arange(1, buckets) * len(order) // buckets)]
-        return list(zip(keys[chosen].tolist(), places[chosen].tolist(), strict=True))
+        return Cuts(keys.values[chosen], _places(keys, found.sample_rows)[chosen])
 
-    def scatter(self, piece: int) -> Iterator[Parcel]:
-        first_row = self.first_rows[piece]
-        for batch in filter(len, self.source.read(piece, None, self.batch_bytes)):
-            keys, missing = self._keys(self.axes.values(batch))
-            rows = np.arange(first_row, first_row + len(batch))
-            origins = (
-                np.full(len(batch), piece)
-                if self.source.has_row_groups
-                else rows // self.group_rows
-            )
-            extras = pa.array(keys), pa.array(missing), pa.array(origins.astype(np.int32))
-            # Columns go by number, so that no name of ours can meet one of the table's.
-            columns = [*map(movable, batch.columns), *extras]
-            loaded = pa.record_batch(columns, names=list(map(str, range(len(columns)))))
-            buckets = self._buckets(keys, rows + _AFTER_ALL_ROWS * missing)
-            if self.cuts:
-                loaded = loaded.take(np.argsort(buckets, kind="stable"))
-            counts, start = np.bincount(buckets), 0
-            for bucket in np.flatnonzero(counts).tolist():
-                yield Parcel(bucket, first_row, _packed(loaded.slice(start, counts[bucket])))
-                start += counts[bucket]
+    def shares(self, least_rows: int) -> list[range]:
+        """The pieces in runs to scatter together, each but the last with so many rows or more."""
+        starts = [0]
+        for piece, row in enumerate(self.first_rows[1:-1], 1):
+            if row - self.first_rows[starts[-1]] >= least_rows:
+                starts.append(piece)
+        return [range(*span) for span in pairwise([*starts, self.source.pieces])]
+
+    def scatter(self, pieces: range) -> Iterator[Parcel]:
+        first_row = self.first_rows[pieces.start]
+        for batch in _joined(self._batches(pieces), self.batch_bytes // 2):
+            yield from self._parcels(batch, first_row)
             first_row += len(batch)
-        if first_row != self.first_rows[piece + 1]:
-            raise InputError("The input changed while it was being sorted.")
 
-    def gather(self, parcels: Iterable[Any]) -> Rows | None:
-        """Sort the data of one bucket's parcels. None if it has none."""
+    def gather(
+        self, parcels: Iterable[Any], check: Callable[[], None] = lambda: None
+    ) -> Rows | None:
+        """Sort the data of one bucket's parcels. None if it has none. `check` may raise."""
         tables = [pa.ipc.open_stream(data).read_all() for data in parcels]
         if not tables:
             return None
-        *columns, key_column, missing_column, origins = pa.concat_tables(tables).columns
-        keys, missing = key_column.to_numpy(), missing_column.to_numpy()
-        order = final_order(keys, missing, self.scale, Run(workers=1))
-        schema, indices = self.source.schema, pa.array(order)
-        taken = [
-            _restored(column.take(indices), kind)
-            for column, kind in zip(columns, schema.types, strict=True)
-        ]
-        table = pa.Table.from_arrays(taken, schema=schema)
-        return Rows(table, keys[order], missing[order], origins.to_numpy()[order])
+        *columns, key_column = pa.concat_tables(tables).columns
+        keys = Keys.from_arrow(key_column)
+        order = keys.order(self.layout.scale, Run(workers=1))
+        for place, column in enumerate(columns):
+            check()
+            columns[place] = taken(column, order)
+        notes = b"".join((table.schema.metadata or {}).get(_PATCHES, b"") for table in tables)
+        patches = np.frombuffer(notes, "<i8").reshape(-1, 1 + 2 * self.layout.scale.dims)
+        return Rows(self.cargo.unloaded(columns), keys.take(order), patches)
 
-    def _keys(self, values: tuple[Any, ...]) -> tuple[Keys, NDArray[np.bool_]]:
-        found = hilbert.keys(
-            *values,
-            scale=self.scale,
-            clip=self.clip,
-            missing="mask",
-            backend=self.backend,
-            workers=1,
-        )
-        missing = np.ma.getmaskarray(found)
-        return np.where(missing, _LAST_KEY, np.ma.getdata(found).astype(np.uint64)), missing
+    def _batches(self, pieces: range) -> Iterator[pa.RecordBatch]:
+        """The rows as cargo, and then their keys."""
+        for piece in pieces:
+            row = self.first_rows[piece]
+            for batch in filter(len, self.source.read(piece, None, self.batch_bytes)):
+                keys = self._keys(self.axes.values(batch), range(row, row + len(batch)))
+                columns = [*self.cargo.loaded(batch), keys.to_arrow()]
+                # Columns go by number, so that no name of ours can meet one of the table's.
+                yield pa.record_batch(columns, names=list(map(str, range(len(columns)))))
+                row += len(batch)
+            if row != self.first_rows[piece + 1]:
+                raise InputError("The input changed while it was being sorted.")
 
-    def _buckets(self, keys: Keys, places: NDArray[np.int64]) -> NDArray[Any]:
-        cut_keys = np.array([key for key, _ in self.cuts], np.uint64)
-        buckets = cut_keys.searchsorted(keys)
-        tied = np.flatnonzero(np.append(cut_keys, _LAST_KEY)[buckets] == keys)
-        for key in np.unique(keys[tied]):
-            own = tied[keys[tied] == key]
-            cut_places = np.array([place for cut, place in self.cuts if cut == key])
-            buckets[own] += cut_places.searchsorted(places[own], "right")
-        return buckets.astype(np.min_scalar_type(len(self.cuts)))  # Short integers sort by radix.
+    def _parcels(self, batch: pa.RecordBatch, first_row: int) -> Iterator[Parcel]:
+        keys, scale = Keys.from_arrow(pa.chunked_array([batch.columns[-1]])), self.layout.scale
+        patches = gain.patches(keys, first_row, self.group_starts, scale, self.backend)
+        notes = {_PATCHES: patches.astype("<i8").tobytes()}
+        order = keys.order(scale, Run(workers=1))
+        batch = taken(batch, order)
+        ends = self.cuts.within(keys.take(order), order + first_row)
+        for bucket, (start, stop) in enumerate(pairwise([0, *ends, len(batch)])):
+            if start < stop:
+                rows = batch.slice(start, stop - start)
+                rows = rows if start else rows.replace_schema_metadata(notes)
+                yield Parcel(bucket, first_row, len(rows), packed(rows))
 
-
-def final_order(
-    keys: Keys, missing: NDArray[np.bool_], scale: hilbert.Scale, run: Run
-) -> NDArray[np.intp]:
-    """By key, ties in input order, and the missing last."""
-    present = np.flatnonzero(~missing)
-    present = present[stable_order(keys[present], scale.order * scale.dims, run)]
-    return np.concatenate([present, np.flatnonzero(missing)])
+    def _keys(self, values: Iterable[Any], rows: Any) -> Keys:
+        return keys_of(tuple(values), rows, self.layout, backend=self.backend, workers=1)
 
 
-def _restored(column: Any, kind: Any) -> Any:
-    return column if column.type == kind else column.cast(kind)
+def _places(keys: Keys, rows: NDArray[np.int64]) -> NDArray[np.int64]:
+    """The missing share the largest key, and come after the rows that really have it."""
+    return rows + _AFTER_ALL_ROWS * keys.missing if keys.missing.any() else rows
 
 
-def _packed(batch: pa.RecordBatch) -> Any:
-    sink = pa.BufferOutputStream()
-    with pa.ipc.new_stream(sink, batch.schema) as writer:
-        writer.write_batch(batch)
-    return sink.getvalue()
+def _joined(batches: Iterable[pa.RecordBatch], least_bytes: int) -> Iterator[pa.RecordBatch]:
+    """Small row groups go together, or each would send a few rows to every bucket."""
+    waiting, size = [], 0
+    for batch in batches:
+        waiting.append(batch)
+        size += batch.get_total_buffer_size()
+        if size >= least_bytes:
+            yield _concatenated(waiting)
+            size = 0
+    if waiting:
+        yield _concatenated(waiting)
+
+
+def _concatenated(waiting: list[pa.RecordBatch]) -> pa.RecordBatch:
+    """This empties the list."""
+    batch = waiting[0] if len(waiting) == 1 else pa.concat_batches(waiting)
+    waiting.clear()
+    return batch

@@ -1,60 +1,108 @@
-"""The mover for one machine: parcels wait in memory, or in one nameless file."""
+"""The mover for one machine: parcels wait in memory while there is room, and then on disk."""
 
 import tempfile
 import threading
-from collections.abc import Generator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
-from functools import partial
-from operator import itemgetter
+from array import array
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import Any
+from typing import IO
 
+import numpy as np
 import pyarrow as pa
 
 from recursa.core.run import Run
 from recursa.core.threads import parallel_map
-from recursa.tables.job import Job, Rows
+from recursa.tables.ahead import ahead
+from recursa.tables.job import Job, Parcel, Rows
+from recursa.tables.plan import Plan, check_bucket
+
+_SPILL_FILES = 16  # Each goes as soon as its buckets are sorted, which makes room for the output.
+_IN_MEMORY = -1
 
 
-def move_locally(job: Job, run: Run, folder: Path | None, threads: int) -> Generator[Rows]:
-    """Spill to `folder`, if one is given. The system removes the file, even after a kill."""
-    # For each bucket: the first row of each parcel, with its data or where that lies.
-    held: list[list[tuple[int, Any]]] = [[] for _ in range(job.buckets)]
-    lock, stopped = threading.Lock(), threading.Event()
-    with tempfile.TemporaryFile(dir=folder) if folder else nullcontext() as spill:
+def move_locally(job: Job, plan: Plan, folder: Path, run: Run) -> Generator[Rows]:
+    stopped = threading.Event()
 
-        def scatter(piece: int) -> None:
-            for bucket, first_row, data in job.scatter(piece):
-                if stopped.is_set():
-                    return
-                with lock:
-                    held[bucket].append((first_row, (spill.tell(), len(data)) if spill else data))
-                    if spill:
-                        spill.write(data)
+    def check() -> None:
+        if stopped.is_set():
+            raise InterruptedError
+        run.check()
 
-        def fetch(where: Any) -> Any:
-            if spill is None:
-                return where
-            data = pa.allocate_buffer(where[1])
-            spill.seek(where[0])
-            spill.readinto(data)
-            return data
+    with closing(_Depot(job.buckets, plan.held_bytes, folder)) as depot:
 
-        def gather(bucket: int) -> Rows | None:
-            parcels, held[bucket] = sorted(held[bucket], key=itemgetter(0)), []
-            return job.gather(fetch(where) for _, where in parcels)
+        def scatter(pieces: range) -> None:
+            for parcel in job.scatter(pieces):
+                check()
+                depot.put(parcel)
 
-        pieces = range(job.source.pieces)
-        parallel_map(
-            scatter, pieces, threads, tick=partial(run.check, "Reading"), abort=stopped.set
-        )
-        # While one bucket is written, the next is sorted.
-        with ThreadPoolExecutor(1) as ahead:
-            coming = ahead.submit(gather, 0)
-            for bucket in range(1, job.buckets + 1):
-                rows = coming.result()
-                if bucket < job.buckets:
-                    coming = ahead.submit(gather, bucket)
-                if rows:
+        def tick(_: float) -> None:
+            run.check("Reading", depot.rows / max(1, job.first_rows[-1]))
+
+        shares = job.shares(plan.batch_rows)
+        parallel_map(scatter, shares, plan.threads, tick=tick, abort=stopped.set)
+        check_bucket(depot.largest_bucket(), run)
+        gathered = (job.gather(depot.take(bucket), check) for bucket in range(job.buckets))
+        with closing(ahead(filter(None, gathered), plan.threads)) as buckets:
+            try:
+                for rows in buckets:  # noqa: UP028 (`yield from` would close it before it is told)
                     yield rows
+            finally:
+                stopped.set()
+
+
+class _Depot:
+    """Any thread may `put`. Then one takes the buckets, in order."""
+
+    def __init__(self, buckets: int, room: int, folder: Path) -> None:
+        self.rows = 0
+        self._room, self._folder, self._lock = room, folder, threading.Lock()
+        self._held: dict[tuple[int, int], pa.Buffer] = {}
+        # There may be millions of parcels. Each is three numbers: first row, offset and size.
+        self._entries = [array("q") for _ in range(buckets)]
+        self._files: dict[int, IO[bytes]] = {}
+        self._file_locks = [threading.Lock() for _ in range(_SPILL_FILES)]
+
+    def put(self, parcel: Parcel) -> None:
+        bucket, first_row, rows, data = parcel
+        with self._lock:
+            self.rows += rows
+            if fits := len(data) <= self._room:
+                self._room -= len(data)
+                self._held[bucket, first_row] = data
+        number = self._file_of(bucket)
+        with self._file_locks[number]:
+            offset = _IN_MEMORY if fits else self._spill(number, data)
+            self._entries[bucket].extend((first_row, offset, len(data)))
+
+    def largest_bucket(self) -> int:
+        return max(sum(entries[2::3]) for entries in self._entries)
+
+    def take(self, bucket: int) -> Iterator[pa.Buffer]:
+        """The data of its parcels, in input order."""
+        number = self._file_of(bucket)
+        for first_row, offset, size in sorted(np.reshape(self._entries[bucket], (-1, 3)).tolist()):
+            if offset == _IN_MEMORY:
+                yield self._held.pop((bucket, first_row))
+            else:
+                self._files[number].seek(offset)
+                self._files[number].readinto(data := pa.allocate_buffer(size))  # type: ignore[attr-defined]
+                yield data
+        if self._file_of(bucket + 1) != number and number in self._files:
+            self._files.pop(number).close()
+
+    def close(self) -> None:
+        with ExitStack() as stack:
+            for file in self._files.values():
+                stack.callback(file.close)
+
+    def _file_of(self, bucket: int) -> int:
+        return bucket * _SPILL_FILES // len(self._entries)
+
+    def _spill(self, number: int, data: pa.Buffer) -> int:
+        if number not in self._files:
+            # It has no name, so the system removes it even after a kill.
+            self._files[number] = tempfile.TemporaryFile(dir=self._folder)  # noqa: SIM115
+        offset = self._files[number].tell()
+        self._files[number].write(data)
+        return offset

@@ -11,11 +11,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from recursa.core.errors import InputError
+from recursa.core.run import Run
 from recursa.tables import geo
-from recursa.tables.footers import open_parquet, read_footer, shared_schema
+from recursa.tables.categories import shared_categories
+from recursa.tables.footers import open_parquet, read_footers, shared_schema, version_of
 from recursa.tables.int96 import int96_unit
 from recursa.tables.pandas_index import settle_index
-from recursa.tables.source import Axes, find_columns
+from recursa.tables.source import Axes, find_columns, listed
 from recursa.tables.widening import widened
 
 _PROBE_ROWS = 64
@@ -35,17 +37,15 @@ class ParquetSource:
     has_row_groups = True
 
     def __init__(
-        self,
-        files: Sequence[Path],
-        partitions: Mapping[str, pa.Array] | None = None,
-        *,
-        bbox: bool = False,
+        self, files: Sequence[Path], partitions: Mapping[str, pa.Array], bbox: bool, run: Run
     ) -> None:
         self.files = files
-        footers = [read_footer(path) for path in files]
-        self._int96_unit = int96_unit(footers)
+        self._versions = list(map(version_of, files))
+        footers = read_footers(files, "ns", run)
+        self._int96_unit = int96_unit(footers, run)
         if self._int96_unit != "ns":
-            footers = [read_footer(path, self._int96_unit) for path in files]
+            footers = read_footers(files, self._int96_unit, run)
+        self.stored_bytes = sum(footer.stored_bytes for footer in footers)
         self.leaves = max(footers, key=lambda footer: bool(footer.group_rows)).leaves
         self._groups = [
             _Group(file, number, end - rows, rows)
@@ -54,10 +54,12 @@ class ParquetSource:
         ]
         self.pieces = len(self._groups)
 
-        self._stored = widened(shared_schema(footers), footers)
+        self._stored, self.categories = shared_categories(
+            widened(shared_schema(footers)), footers, run
+        )
         schema, self._index = settle_index(self._stored, footers)
         self._partitions = {
-            name: values for name, values in (partitions or {}).items() if name not in schema.names
+            name: values for name, values in partitions.items() if name not in schema.names
         }
         for name, values in self._partitions.items():
             schema = schema.append(pa.field(name, values.type))
@@ -75,7 +77,7 @@ class ParquetSource:
         if by is None and not self.geometries:
             raise InputError(
                 "The table has no geometry, so give --by with 2 to 8 of its columns: "
-                f"{', '.join(map(repr, self.schema.names))}."
+                f"{listed(self.schema.names)}."
             )
         names = [self.geometries[0].name] if by is None else find_columns(by, self.schema.names)
         geometries = {geometry.name: geometry for geometry in self.geometries}
@@ -100,6 +102,8 @@ class ParquetSource:
             needed = [self.geometries[0].name if x == self._new_box else x for x in columns]
             stored = [name for name in dict.fromkeys(needed) if name in self._stored.names]
         path, row = self.files[group.file], group.start
+        if version_of(path) != self._versions[group.file]:
+            raise InputError(f"{path} changed while it was being sorted.")
         with open_parquet(path, self._int96_unit) as file:
             for batch in _batches(file, group.number, stored, batch_bytes) if group.rows else ():
                 arrays = batch.columns if columns is None else []  # By place, as names may repeat.

@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from recursa.tables import geo
+from recursa.tables.cargo import taken
 from recursa.tables.footers import Leaf
 from recursa.tables.parquet import ParquetSource
 from recursa.tables.source import Source, Write
@@ -79,7 +80,7 @@ def _repeats(column: pa.ChunkedArray, rows: Any) -> list[bool]:
     """For each leaf, whether a dictionary is worth its time, to judge by these rows."""
     kind = column.type
     if pa.types.is_primitive(kind) or str(kind).removeprefix("large_") in ("string", "binary"):
-        sample = column.take(rows).drop_null()
+        sample = taken(column, rows).drop_null()
         if not pa.types.is_float16(kind):
             return [len(sample.unique()) <= _MOSTLY_DISTINCT * len(sample)]
     # Floats within a nested column are coordinates or vectors, which seldom repeat.

@@ -1,6 +1,6 @@
 """What a sort needs of its input and its output. Each kind of file provides both."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
@@ -8,7 +8,8 @@ from typing import Any, NamedTuple, Protocol
 import pyarrow as pa
 
 from recursa.core.errors import InputError
-from recursa.hilbert import Scale
+
+_MOST_LISTED = 200
 
 
 class Axes(NamedTuple):
@@ -52,12 +53,6 @@ class Sink(Protocol):
         """One output file, which is complete when the block ends."""
 
 
-class SinkMaker(Protocol):
-    def __call__(self, source: Source, schema: pa.Schema, metadata: Mapping[str, str]) -> Sink:
-        """`schema` is that of the source, perhaps with a key column added last. `metadata` goes
-        into each file beside the source's own, if the format has a place for it."""
-
-
 def find_columns(names: Sequence[str], columns: Sequence[str]) -> tuple[str, ...]:
     """The columns with these names, in any case and spacing if that leaves one for each."""
     found = []
@@ -68,19 +63,11 @@ def find_columns(names: Sequence[str], columns: Sequence[str]) -> tuple[str, ...
         matches = [column for column in alike if column == name] or alike
         if len(matches) != 1:
             problem = "Several columns are called" if matches else "There is no column"
-            raise InputError(
-                f"{problem} {name!r}. The columns are: {', '.join(map(repr, columns))}."
-            )
+            raise InputError(f"{problem} {name!r}. The columns are: {listed(columns)}.")
         found += matches
     return tuple(found)
 
 
-def key_field(name: str, schema: pa.Schema, scale: Scale) -> pa.Field:
-    """Signed where the keys allow, as SQL and most readers have no unsigned integers."""
-    if name.casefold() in map(str.casefold, schema.names):
-        raise InputError(f"The table has a column {name!r} already. Give another --key-column.")
-    return pa.field(name, pa.int64() if scale.order * scale.dims < 64 else pa.uint64())
-
-
-def key_array(keys: Any, missing: Any, field: pa.Field) -> pa.Array:
-    return pa.array(keys.astype(field.type.to_pandas_dtype()), mask=missing)
+def listed(columns: Sequence[str]) -> str:
+    more = f" and {len(columns) - _MOST_LISTED:,} more" if len(columns) > _MOST_LISTED else ""
+    return ", ".join(map(repr, columns[:_MOST_LISTED])) + more

@@ -1,23 +1,20 @@
 """The layout that a sort left in its files."""
 
-import os
 from pathlib import Path
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-
 from recursa.core.errors import InputError
+from recursa.core.run import Run
+from recursa.formats.atomic import PathLike
+from recursa.tables.footers import open_parquet
 from recursa.tables.layout import METADATA_KEY, Layout
+from recursa.tables.listing import as_path, expand, is_parquet
 
 
-def read_layout(path: str | os.PathLike[str]) -> Layout:
-    """How a Parquet file, or a folder of them, was sorted."""
-    path = Path(path)
-    if not path.exists():
-        raise InputError(f"There is no file or folder {path}.")
-    layouts = {_layout_of(file): file for file in (_parts(path) if path.is_dir() else [path])}
-    if not layouts:
-        raise InputError(f"{path} holds no files.")
+def read_layout(path: PathLike) -> Layout:
+    """How a Parquet file, or a glob or folder of them, was sorted."""
+    _, files = expand(as_path(path, "The table"), Run())
+    texts = {_stored_layout(file): file for file in files}  # Parts share one, which is read once.
+    layouts = {Layout.from_json(text): file for text, file in texts.items()}
     if len(layouts) > 1:
         first, second, *_ = layouts.values()
         raise InputError(
@@ -27,23 +24,13 @@ def read_layout(path: str | os.PathLike[str]) -> Layout:
     return next(iter(layouts))
 
 
-def _parts(folder: Path) -> list[Path]:
-    """Its files, but for the hidden ones and markers such as `_SUCCESS`."""
-    return sorted(
-        file
-        for file in folder.rglob("*")
-        if file.is_file()
-        and not any(name.startswith((".", "_")) for name in file.relative_to(folder).parts)
-    )
-
-
-def _layout_of(file: Path) -> Layout:
-    if file.suffix.lower() in (".csv", ".tsv"):
-        raise InputError(f"{file} is CSV, which cannot record how it was sorted. Sort to Parquet.")
-    try:
-        metadata = pq.read_metadata(file).metadata or {}
-    except (OSError, pa.ArrowException) as error:
-        raise InputError(f"Cannot read {file} as Parquet: {error}") from None
+def _stored_layout(file: Path) -> bytes:
+    if not is_parquet(file):
+        raise InputError(
+            f"{file} is CSV, or other text, which cannot record how it was sorted. Sort to Parquet."
+        )
+    with open_parquet(file) as opened:
+        metadata = opened.metadata.metadata or {}
     if (stored := metadata.get(METADATA_KEY.encode())) is None:
         raise InputError(f"{file} records no Hilbert order. Sort it with `recursa hilbert sort`.")
-    return Layout.from_json(stored)
+    return bytes(stored)

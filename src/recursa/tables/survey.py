@@ -1,6 +1,7 @@
 """The first pass over a table: its scale, its size, and a sample from which to cut it evenly."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any
@@ -11,15 +12,22 @@ from numpy.typing import NDArray
 
 from recursa.core.run import Run
 from recursa.hilbert import Scale
+from recursa.tables.ahead import ahead
+from recursa.tables.cargo import Cargo, taken
+from recursa.tables.keys import in_table_words
+from recursa.tables.parquet import ParquetSource
 from recursa.tables.source import Axes, Source
+from recursa.tables.widening import movable
 
 _SAMPLE = 100_000
-_BATCH_BYTES = 8 << 20
+_BATCH_BYTES = 4 << 20
+_PROBES = 8
 
 
 @dataclass(frozen=True)
 class Survey:
     scale: Scale
+    cargo: Cargo
     first_rows: tuple[int, ...]
     """The number of the first row of each piece, and then the number of rows."""
     row_bytes: float
@@ -37,34 +45,41 @@ def survey(
 ) -> Survey:
     sampler, counts = _Sampler(), [0] * source.pieces
 
-    def batches() -> Iterator[tuple[Any, ...]]:
-        for piece in range(source.pieces):
-            for batch in source.read(piece, axes.columns, _BATCH_BYTES):
-                run.check("Measuring", piece / source.pieces)
-                if batch.num_rows:
-                    values = axes.values(batch)
-                    counts[piece] += batch.num_rows
-                    sampler.add(values)
-                    yield values
+    def measured(read: Iterator[tuple[int, tuple[Any, ...]]]) -> Iterator[tuple[Any, ...]]:
+        for piece, values in read:
+            run.check("Measuring", piece / source.pieces)
+            if len(values[0]):
+                counts[piece] += len(values[0])
+                yield values
+                sampler.add(values)
         if not sampler.seen:  # The scale still needs the types of its axes.
             yield axes.values(pa.RecordBatch.from_pylist([], source.schema))
 
-    if scale is None:
-        scale = Scale.fit_batches(batches(), **fitting, workers=run.workers)
-    else:
-        for _ in batches():
+    with closing(ahead(_values(source, axes), run.workers)) as read, in_table_words(axes.names):
+        batches = measured(read)
+        scale = scale or Scale.fit_batches(batches, **fitting, workers=1)
+        for _ in batches:
             pass
-    rows, sample = sampler.sample()
-    return Survey(scale, (0, *accumulate(counts)), _row_bytes(source, counts), rows, sample)
+    cargo = Cargo(source.schema, source.categories if isinstance(source, ParquetSource) else {})
+    row_bytes = _row_bytes(source, cargo, counts)
+    return Survey(scale, cargo, (0, *accumulate(counts)), row_bytes, *sampler.sample())
 
 
-def _row_bytes(source: Source, counts: list[int]) -> float:
-    """The mean size of a row in memory, from the starts of a few pieces."""
+def _values(source: Source, axes: Axes) -> Iterator[tuple[int, tuple[Any, ...]]]:
+    for piece in range(source.pieces):
+        for batch in source.read(piece, axes.columns, _BATCH_BYTES):
+            yield piece, axes.values(batch)
+
+
+def _row_bytes(source: Source, cargo: Cargo, counts: list[int]) -> float:
+    """The mean size of a row in memory, from the starts of a few pieces, or else as stored."""
     filled = [piece for piece, count in enumerate(counts) if count]
-    probes = filled[:: len(filled) // 8 + 1]
-    heads = (next(filter(len, source.read(piece, None, _BATCH_BYTES // 8))) for piece in probes)
-    sizes = [(batch.nbytes / batch.num_rows) for batch in heads]
-    return float(np.average(sizes, weights=[counts[piece] for piece in probes])) if sizes else 1.0
+    if not (probes := filled[:: len(filled) // _PROBES + 1]):
+        return 1.0
+    heads = (next(filter(len, source.read(piece, None, _BATCH_BYTES // 4))) for piece in probes)
+    sizes = [sum(column.nbytes for column in cargo.loaded(head)) / len(head) for head in heads]
+    stored = source.stored_bytes / sum(counts) if isinstance(source, ParquetSource) else 0
+    return max(float(np.average(sizes, weights=[counts[piece] for piece in probes])), stored, 1)
 
 
 class _Sampler:
@@ -78,13 +93,14 @@ class _Sampler:
 
     def add(self, values: tuple[Any, ...]) -> None:
         count = len(values[0])
-        taken = np.flatnonzero(self._random.random(count) < self._chance)
-        self._held.append((self.seen + taken, [_as_arrow(axis).take(taken) for axis in values]))
-        self.seen, self._size = self.seen + count, self._size + len(taken)
+        size = self._random.binomial(count, self._chance)
+        rows = np.sort(self._random.choice(count, size, replace=False, shuffle=False))
+        self._held.append((self.seen + rows, [_sampled(axis, rows) for axis in values]))
+        self.seen, self._size = self.seen + count, self._size + size
         while self._size > 2 * _SAMPLE:
             rows, sample = self.sample()
             kept = np.flatnonzero(self._random.random(len(rows)) < 0.5)
-            self._held = [(rows[kept], [axis.take(kept) for axis in sample])]
+            self._held = [(rows[kept], [taken(axis, kept) for axis in sample])]
             self._chance, self._size = self._chance / 2, len(kept)
 
     def sample(self) -> tuple[NDArray[np.int64], list[Any]]:
@@ -93,9 +109,8 @@ class _Sampler:
         return rows, [pa.chunked_array(chunks).combine_chunks() for chunks in columns]
 
 
-def _as_arrow(values: Any) -> Any:
+def _sampled(values: Any, rows: NDArray[np.int64]) -> pa.Array:
     array = pa.array(values) if isinstance(values, np.ndarray) else values
     array = array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
-    if pa.types.is_dictionary(array.type):
-        array = array.dictionary_decode()
-    return array.cast(pa.large_string()) if str(array.type) in ("string", "string_view") else array
+    array = taken(movable(array), rows)
+    return array.dictionary_decode() if pa.types.is_dictionary(array.type) else array

@@ -1,49 +1,25 @@
-"""The two types that Arrow can read but cannot always reorder, and the wider ones that it can."""
+"""Arrow can read views but cannot always reorder them. Large strings and binaries stand in."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import pyarrow as pa
 
-from recursa.tables.footers import Footer, open_parquet
 
-
-def widened(schema: pa.Schema, footers: Sequence[Footer]) -> pa.Schema:
-    for place, field in enumerate(schema):
-        kind = field.type
-        if pa.types.is_nested(kind):
-            schema = schema.set(place, _unviewed(field))
-        elif pa.types.is_dictionary(kind) and _overflows(field, footers):
-            wide = pa.dictionary(pa.int32(), kind.value_type, kind.ordered)
-            schema = schema.set(place, field.with_type(wide))
-    return schema
+def widened(schema: pa.Schema) -> pa.Schema:
+    """Within a list or struct, views cannot be written in slices either, so they go for good."""
+    fields = [_unviewed(field) if pa.types.is_nested(field.type) else field for field in schema]
+    return pa.schema(fields, schema.metadata)
 
 
 def movable(column: Any) -> Any:
     """The column without views, from which Arrow cannot `take`."""
+    if pa.types.is_primitive(column.type):
+        return column
     kind = _unviewed(pa.field("", column.type)).type
     return column if kind == column.type else column.cast(kind)
 
 
-def _overflows(field: pa.Field, footers: Sequence[Footer]) -> bool:
-    """Whether the row groups have more categories between them than the index can number."""
-    index = field.type.index_type
-    if index.bit_width >= 32 or sum(len(footer.group_rows) for footer in footers) < 2:
-        return False
-    most = 2 ** (index.bit_width - pa.types.is_signed_integer(index)) - 1
-    seen = pa.array([], field.type.value_type)
-    for footer in footers:
-        with open_parquet(footer.path) as file:
-            for group in range(file.num_row_groups):
-                for batch in file.iter_batches(row_groups=[group], columns=[field.name]):
-                    seen = pa.concat_arrays([seen, batch[field.name].dictionary]).unique()
-                    if len(seen) > most:
-                        return True
-    return False
-
-
 def _unviewed(field: pa.Field) -> pa.Field:
-    """Within a list or struct, views can be neither taken nor written in slices."""
     kind = field.type
     if str(kind) in ("string_view", "binary_view"):
         kind = pa.large_string() if str(kind) == "string_view" else pa.large_binary()

@@ -1,7 +1,9 @@
 """Sorted rows to row groups, and row groups to files."""
 
+import os
+import re
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from itertools import chain, count, islice
 from pathlib import Path
 
@@ -12,6 +14,8 @@ from recursa.formats.atomic import atomic_file, atomic_folder
 from recursa.tables.source import Sink
 
 _PART = "part-{:06}{}"
+_OUR_PART = re.compile(r"part-[0-9]{6}\.(parquet|csv)")
+_FLUSH_BYTES = 16 << 20
 
 
 def row_groups(tables: Iterable[pa.Table], rows: int) -> Iterator[pa.Table]:
@@ -30,7 +34,9 @@ def staged(output: Path, is_folder: bool, overwrite: bool) -> AbstractContextMan
     if not is_folder:
         return atomic_file(output, overwrite=overwrite)
     entries = list(output.iterdir()) if output.is_dir() else []
-    if other := next((x for x in entries if not (x.match("part-[0-9]*") and x.is_file())), None):
+    if other := next(
+        (x for x in entries if not (_OUR_PART.fullmatch(x.name) and x.is_file())), None
+    ):
         raise InputError(
             f"{output} holds {other.name}, which no sort wrote, so it will not be replaced. "
             "Give a new or an empty folder."
@@ -39,9 +45,20 @@ def staged(output: Path, is_folder: bool, overwrite: bool) -> AbstractContextMan
 
 
 def write_file(sink: Sink, path: Path, groups: Iterable[pa.Table]) -> None:
+    flushed = 0
     with sink.open(path) as write:
         for group in groups:
             write(group)
+            if (size := path.stat().st_size) - flushed >= _FLUSH_BYTES:
+                _start_flushing(path, flushed, size)
+                flushed = size
+
+
+def _start_flushing(path: Path, start: int, stop: int) -> None:
+    """The disk then works while we do. Otherwise the closing `fsync` waits for the whole file."""
+    if hasattr(os, "posix_fadvise"):
+        with path.open("rb") as file, suppress(OSError):
+            os.posix_fadvise(file.fileno(), start, stop - start, os.POSIX_FADV_DONTNEED)
 
 
 def write_parts(

@@ -1,0 +1,63 @@
+"""Columns in the form in which they travel, and back.
+
+Arrow cannot reorder views, so they travel as plain strings. A dictionary would be copied into
+every parcel, so only the indices travel, or else the values themselves.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from recursa.tables.widening import movable
+
+
+class Cargo(NamedTuple):
+    schema: pa.Schema
+    categories: Mapping[int, pa.Array]
+    """By a column's place, one dictionary that holds all of its values."""
+
+    def loaded(self, batch: pa.RecordBatch) -> list[pa.Array]:
+        return [self._loaded(place, column) for place, column in enumerate(batch.columns)]
+
+    def unloaded(self, columns: Sequence[pa.ChunkedArray]) -> pa.Table:
+        restored = [self._unloaded(place, column) for place, column in enumerate(columns)]
+        return pa.Table.from_arrays(restored, schema=self.schema)
+
+    def _loaded(self, place: int, column: pa.Array) -> pa.Array:
+        if not pa.types.is_dictionary(column.type):
+            return movable(column)
+        if (known := self.categories.get(place)) is None:
+            return column.dictionary_decode()
+        if column.dictionary.equals(known):
+            return column.indices
+        numbers = pc.index_in(column.dictionary, known).cast(column.type.index_type)
+        return numbers.take(column.indices)
+
+    def _unloaded(self, place: int, column: pa.ChunkedArray) -> Any:
+        kind = self.schema.field(place).type
+        if place in self.categories:
+            indices, known = column.combine_chunks(), self.categories[place]
+            return pa.DictionaryArray.from_arrays(indices, known, ordered=kind.ordered, safe=False)
+        return column if column.type == kind else column.cast(kind)
+
+
+def taken(rows: Any, order: NDArray[np.intp]) -> Any:
+    """`order` is within bounds, which Arrow would check anew for every column."""
+    return pc.take(rows, order, boundscheck=False)
+
+
+def packed(batch: pa.RecordBatch) -> pa.Buffer:
+    """It is measured first: a buffer that grows is copied, and ends up to twice too large."""
+    _write(batch, measure := pa.MockOutputStream())
+    data = pa.allocate_buffer(measure.size())
+    _write(batch, pa.FixedSizeBufferWriter(data))
+    return data
+
+
+def _write(batch: pa.RecordBatch, stream: pa.NativeFile) -> None:
+    with pa.ipc.new_stream(stream, batch.schema) as writer:
+        writer.write_batch(batch)

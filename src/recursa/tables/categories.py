@@ -1,0 +1,65 @@
+"""One dictionary for a column whose row groups each have their own."""
+
+from collections.abc import Iterator, Sequence
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from recursa.core.errors import InputError
+from recursa.core.run import Run
+from recursa.tables.footers import Footer, open_parquet
+
+MAX_JOINED = 1 << 16
+"""Every row group is written with the whole dictionary. One that is joined from several, and has
+more values than this, is taken for mere compression, and made anew."""
+
+
+def shared_categories(
+    schema: pa.Schema, footers: Sequence[Footer], run: Run
+) -> tuple[pa.Schema, dict[int, pa.Array]]:
+    """The schema with indices that can number the categories, and those of each column by place."""
+    found = {}
+    for place, field in enumerate(schema):
+        if not pa.types.is_dictionary(kind := field.type):
+            continue
+        if (values := _joined(field, _dictionaries(field.name, place, footers, run))) is not None:
+            found[place] = values
+        most = 2 ** (kind.index_type.bit_width - pa.types.is_signed_integer(kind.index_type)) - 1
+        if (MAX_JOINED + 1 if values is None else len(values)) > most:
+            wide = pa.dictionary(pa.int32(), kind.value_type, kind.ordered)
+            schema = schema.set(place, field.with_type(wide))
+    return schema, found
+
+
+def _dictionaries(name: str, place: int, footers: Sequence[Footer], run: Run) -> Iterator[pa.Array]:
+    for number, footer in enumerate(footers):
+        twin = footer.schema.names[:place].count(name)  # Names may repeat.
+        with open_parquet(footer.path) as file:
+            for group in range(file.num_row_groups):
+                for batch in file.iter_batches(row_groups=[group], columns=[name]):
+                    run.check("Reading categories", number / len(footers))
+                    yield batch.column(twin).dictionary
+
+
+def _joined(field: pa.Field, dictionaries: Iterator[pa.Array]) -> pa.Array | None:
+    joined = last = next(dictionaries, pa.nulls(0, field.type.value_type))
+    for dictionary in dictionaries:
+        if dictionary.equals(last):
+            continue
+        last = dictionary
+        if field.type.ordered:
+            joined = _longer(field.name, joined, dictionary)
+        elif len(joined := pa.concat_arrays([joined, dictionary]).unique()) > MAX_JOINED:
+            return None
+    return joined
+
+
+def _longer(name: str, *dictionaries: pa.Array) -> pa.Array:
+    """Of two ordered dictionaries, the one that holds the other in the same order."""
+    shorter, longer = sorted(dictionaries, key=len)
+    if not longer.filter(pc.is_in(longer, shorter)).equals(shorter):
+        raise InputError(
+            f"The categories of {name!r} are ordered, but not alike in all files and row groups. "
+            "Save them with one list of categories, or without an order."
+        )
+    return longer

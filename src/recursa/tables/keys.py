@@ -1,0 +1,139 @@
+"""From the values of rows to their keys and their order, for files and frames alike."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple, Unpack
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from recursa import hilbert
+from recursa.core.errors import InputError
+from recursa.core.integers import as_integer, shorten
+from recursa.core.run import Run, RunOptions
+from recursa.hilbert.scale import checked_scale
+from recursa.hilbert.sorting import stable_order
+from recursa.tables.layout import Layout
+
+MAX_AXES = 8
+MAX_KEY_BITS = 64
+
+
+class Keys(NamedTuple):
+    """The keys of some rows. A row without a point has the largest number of the type."""
+
+    values: NDArray[np.unsignedinteger]
+    missing: NDArray[np.bool_]
+
+    @classmethod
+    def masked(cls, values: NDArray[np.unsignedinteger], missing: NDArray[np.bool_]) -> "Keys":
+        if missing.any():
+            values = np.where(missing, ~values.dtype.type(0), values)
+        return cls(values, missing)
+
+    def order(self, scale: hilbert.Scale, run: Run) -> NDArray[np.intp]:
+        """By key, ties in input order, and the missing last."""
+        bits = scale.order * scale.dims
+        if not self.missing.any():
+            return stable_order(self.values, bits, run)
+        present = np.flatnonzero(~self.missing)
+        present = present[stable_order(self.values[present], bits, run)]
+        return np.concatenate([present, np.flatnonzero(self.missing)])
+
+    def take(self, rows: NDArray[np.intp]) -> "Keys":
+        missing = self.missing.take(rows) if self.missing.any() else self.missing[: len(rows)]
+        return Keys(self.values.take(rows), missing)
+
+    def to_arrow(self, kind: pa.DataType | None = None) -> pa.Array:
+        array = pa.array(self.values, mask=self.missing if self.missing.any() else None)
+        return array if kind is None else array.cast(kind)
+
+    @classmethod
+    def from_arrow(cls, column: pa.ChunkedArray) -> "Keys":
+        if not column.null_count:
+            return cls(column.to_numpy(), np.zeros(len(column), bool))
+        return cls.masked(column.fill_null(0).to_numpy(), column.is_null().to_numpy())
+
+
+def keys_of(
+    values: Sequence[Any], rows: Any, layout: Layout, **options: Unpack[RunOptions]
+) -> Keys:
+    """`rows` has the number of each row within the table, for an error to name."""
+    with in_table_words(layout.by, rows):
+        found = hilbert.keys(
+            *values, scale=layout.scale, clip=layout.clipped, missing="mask", **options
+        )
+    return Keys.masked(np.ma.getdata(found), np.ma.getmaskarray(found))
+
+
+@contextmanager
+def in_table_words(names: Sequence[str], rows: Any = ()) -> Iterator[None]:
+    """An error about the axes and points of a batch becomes one about the table's own."""
+    try:
+        yield
+    except InputError as error:
+        text = str(error)
+        if found := re.fullmatch(r"Axis (\d+): (.*)", text):
+            text = f"Cannot sort by {names[int(found[1])]!r}. {found[2]}"
+        elif found := re.fullmatch(r"The point at index (\d+) (.*?) on axis (\d+)(.*)", text):
+            mend = found[4].replace("pass clip=True", "give --clip")
+            text = f"Row {rows[int(found[1])] + 1:,} {found[2]} in {names[int(found[3])]!r}{mend}"
+        raise InputError(text) from None
+
+
+def column_names(by: object) -> list[str] | None:
+    """Text is a list between commas, with double quotes around a name that holds one."""
+    if by is None:
+        return None
+    names = by
+    if isinstance(by, str):
+        try:
+            names = next(csv.reader([by], skipinitialspace=True))
+        except csv.Error:
+            names = None
+    elif isinstance(by, Iterable) and not isinstance(by, set | frozenset):
+        names = list(by)
+    if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
+        raise InputError(f"--by must be names of columns, such as x,y, not {shorten(repr(by))}.")
+    if not 1 <= len(names) <= MAX_AXES:
+        raise _wrong_count(len(names))
+    return names
+
+
+def check_scaling(dims: int, order: int | None, bounds: Any, method: Any, scale: object) -> None:
+    """Refuse what would otherwise fail only after a pass over the input."""
+    if not 2 <= dims <= MAX_AXES:
+        raise _wrong_count(dims)
+    if scale is not None:
+        has_method = not (isinstance(method, str) and method == "auto")
+        given = checked_scale(scale, order, bounds is not None or has_method)
+        if given.dims != dims:
+            raise InputError(f"The scale has {given.dims} axes, and the table is sorted by {dims}.")
+        order = given.order
+    if order is not None and as_integer(order, "The order", minimum=0) * dims > MAX_KEY_BITS:
+        raise InputError(
+            f"Keys may have {MAX_KEY_BITS} bits, so by {dims} columns the order may be up to "
+            f"{MAX_KEY_BITS // dims}."
+        )
+
+
+def check_key_column(name: object, columns: Sequence[str]) -> None:
+    if name is None:
+        return
+    if not isinstance(name, str) or not name.strip() or not name.isprintable():
+        raise InputError(f"--key-column must be a name, not {shorten(repr(name))}.")
+    if name.casefold() in map(str.casefold, columns):
+        raise InputError(f"The table has a column {name!r} already. Give another --key-column.")
+
+
+def key_field(layout: Layout) -> pa.Field:
+    """Signed where the keys allow, as SQL and most readers have no unsigned integers."""
+    bits = layout.scale.order * layout.scale.dims
+    return pa.field(layout.key_column, pa.int64() if bits < 64 else pa.uint64())
+
+
+def _wrong_count(count: int) -> InputError:
+    return InputError(f"--by takes 2 to {MAX_AXES} columns, not {count}.")

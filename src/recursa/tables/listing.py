@@ -1,0 +1,113 @@
+"""From files, globs and folders to a list of files."""
+
+import glob
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from recursa.core.errors import InputError
+from recursa.core.integers import shorten
+from recursa.core.run import Run
+
+FORMATS = {".parquet": "parquet", ".geoparquet": "parquet", ".csv": "csv", ".tsv": "csv"}
+"""The format that each suffix stands for."""
+
+_WILDCARD = re.compile(r"[*?[]")
+_ADDRESS = re.compile(r"[a-zA-Z][a-zA-Z0-9+]{1,15}://")
+_PACKED = re.compile(r".*\.(csv|tsv|parquet)\.(gz|bz2|xz|zst|zip|lz4|snappy)", re.IGNORECASE)
+# Such a table's files also hold its deleted rows and earlier versions.
+_LAKES = {"_delta_log": "a Delta", ".hoodie": "a Hudi", "metadata/*.metadata.json": "an Iceberg"}
+
+
+def as_path(name: object, what: str) -> Path:
+    text = os.fspath(name) if isinstance(name, os.PathLike) else name
+    if not isinstance(text, str) or not text or "\0" in text:
+        raise InputError(f"{what} must be the name of a file or folder, not {shorten(repr(name))}.")
+    if _ADDRESS.match(text):
+        raise InputError(f"{text} is an address. Only files on a disk of this machine will do.")
+    return Path(os.path.expanduser(text))  # noqa: PTH111 (Path's own refuses `~draft.csv`)
+
+
+def expand(name: Path, run: Run) -> tuple[Path, list[Path]]:
+    """The folder that a name spells out, and its files. A name that exists is never a glob."""
+    try:
+        root, files = _expand(name, run)
+    except OSError as error:
+        raise InputError(f"Cannot read {error.filename or name}: {error.strerror}.") from None
+    if not files:
+        raise InputError(f"Found no Parquet or CSV files in {name}.")
+    return root, sorted(files, key=_natural)
+
+
+def is_parquet(path: Path) -> bool:
+    """Also true of a damaged file, so that it is refused and never taken for text."""
+    if path.exists() and not path.is_file():
+        raise _irregular(path)
+    try:
+        with path.open("rb") as file:
+            start = file.read(5)
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    # The mark is followed by the first field of a page or footer, where text would be printable.
+    marked = start[:4] in (b"PAR1", b"PARE") and start[4:] not in b"\t\r\n" and start[4] < 32
+    return marked or FORMATS.get(path.suffix.lower()) == "parquet"
+
+
+def _expand(name: Path, run: Run) -> tuple[Path, list[Path]]:
+    path = name.absolute()
+    if path.is_file():
+        return path.parent, [path]
+    if path.is_dir():
+        return path, list(_tables_in(path, set(), run))
+    if path.exists():
+        raise _irregular(name)
+    if not _WILDCARD.search(str(name)):
+        raise InputError(f"There is no file or folder {name}.")
+    root = next(parent for parent in path.parents if parent.is_dir())
+    # Unlike Path.glob, this treats ** alike in every release of Python.
+    matches = glob.iglob(str(path.relative_to(root)), root_dir=root, recursive=True)  # noqa: PTH207
+    seen: set[Path] = set()
+    return root, [file for match in matches for file in _matched(root, Path(match), seen, run)]
+
+
+def _matched(root: Path, match: Path, seen: set[Path], run: Run) -> Iterable[Path]:
+    run.check()
+    if any(map(_is_bookkeeping, match.parts)):
+        return []
+    return _tables_in(root / match, seen, run) if (root / match).is_dir() else [root / match]
+
+
+def _tables_in(folder: Path, seen: set[Path], run: Run) -> Iterator[Path]:
+    """`seen` has the folders that were listed already, to which a link may lead back."""
+    if (real := folder.resolve()) in seen:
+        return
+    seen.add(real)
+    for mark, kind in _LAKES.items():
+        if any(folder.glob(mark)):
+            raise InputError(f"{folder} is {kind} table, whose files may hold deleted rows.")
+    for path in sorted(folder.iterdir()):
+        run.check()
+        if _is_bookkeeping(path.name):
+            continue
+        if path.is_dir():
+            yield from _tables_in(path, seen, run)
+        elif not path.suffix or path.suffix.lower() in FORMATS or is_parquet(path):
+            yield path
+        elif _PACKED.fullmatch(path.name):
+            raise InputError(f"{path} is compressed. Unpack it, or its rows would be left out.")
+
+
+def _irregular(name: Path) -> InputError:
+    return InputError(f"{name} is not a regular file, and a sort reads its input twice.")
+
+
+def _is_bookkeeping(name: str) -> bool:
+    """Such as `_SUCCESS`, `_metadata` and `.part-0.crc`."""
+    return name.startswith(".") or (name.startswith("_") and "=" not in name)
+
+
+def _natural(path: Path) -> tuple[list[str | int], str]:
+    """Puts `part.2` before `part.10`."""
+    runs = re.split(r"([0-9]+)", path.as_posix())
+    return [int(run) if place % 2 else run for place, run in enumerate(runs)], str(path)

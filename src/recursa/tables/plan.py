@@ -1,0 +1,85 @@
+"""How a sort spends its memory: the sizes of its batches, buckets and row groups."""
+
+import math
+from typing import NamedTuple
+
+from recursa.core.errors import LimitError
+from recursa.core.run import Run
+from recursa.tables.survey import Survey
+
+BASE_MEMORY = 300e6
+"""The interpreter, Arrow and Numba. The rest of the limit is *working* memory."""
+MIN_MEMORY = BASE_MEMORY + 30e6
+
+_GROUP_ROWS, _GROUP_BYTES = 1 << 17, 32e6
+_CHUNK_BYTES = 2000  # What the writer holds, until a file ends, for each column of a row group.
+_CHUNK_SECONDS = 3e-5
+_LARGEST_BUCKET = 1e9  # Arrow's 32-bit offsets end at 2 GB.
+# Small buckets and batches sort in the cache, but they make for small parcels.
+_QUICK_BUCKET, _QUICK_BUCKETS = 32e6, 200
+_QUICK_BATCH, _LARGEST_BATCH, _PARCEL_BYTES = 8e6, 32e6, 100e3
+_EXTRA_ROW_BYTES = 40  # A row's key, before and after, and its index in a sort.
+_THREAD_BYTES = 150e6
+_COPIES = 4  # How many times over the rows of a batch or a bucket are held.
+_SAFE_SHARE = 0.7  # The allocators keep some of what is freed.
+
+
+class Plan(NamedTuple):
+    batch_bytes: int
+    batch_rows: int
+    buckets: int
+    held_bytes: int
+    """How much of the parcels may wait in memory."""
+    threads: int
+
+
+def check_memory(run: Run) -> None:
+    run.afford("A sort", memory=MIN_MEMORY)
+
+
+def default_group_rows(found: Survey, run: Run) -> int:
+    """The number of threads has no say in this, as the output must not depend on it."""
+    room = min(_GROUP_BYTES, (run.memory_limit - BASE_MEMORY) / 10)
+    return max(1, min(_GROUP_ROWS, int(room / found.row_bytes)))
+
+
+def make_plan(found: Survey, group_rows: int, file_rows: int, columns: int, run: Run) -> Plan:
+    working = run.memory_limit - BASE_MEMORY
+    writing = _writing_bytes(found, group_rows, file_rows, columns, run)
+    threads = max(1, min(run.workers, int(working / _THREAD_BYTES)))
+    size = found.rows * (found.row_bytes + _EXTRA_ROW_BYTES)
+    largest = min(_LARGEST_BUCKET, max(working - writing, working / 2) / 7)
+    buckets = math.ceil(max(1, size / largest, min(size / _QUICK_BUCKET, _QUICK_BUCKETS)))
+    batch = min(max(_QUICK_BATCH, buckets * _PARCEL_BYTES), _LARGEST_BATCH, working / 10 / threads)
+    busy = max(_COPIES * size / buckets + writing, _COPIES * batch * threads)
+    held = max(0, _SAFE_SHARE * working - busy)
+    return Plan(int(batch), math.ceil(batch / found.row_bytes), buckets, int(held), threads)
+
+
+def check_bucket(size: int, run: Run) -> None:
+    """Buckets are cut by counting rows, so one may turn out far larger than was planned."""
+    if size > _LARGEST_BUCKET * 2:
+        raise LimitError(
+            "The table's widest rows lie so close together that one bucket passes the limit of "
+            "2 GB. A lower --memory-limit makes smaller buckets; or sort those rows by themselves."
+        )
+    run.afford("Sorting the widest rows, which lie together,", memory=BASE_MEMORY + 2.5 * size)
+
+
+def _writing_bytes(found: Survey, group_rows: int, file_rows: int, columns: int, run: Run) -> float:
+    """One row group, and the footer of one file. What cannot be afforded is refused."""
+    group = min(group_rows, found.rows) * found.row_bytes * 2.5
+    run.afford(
+        f"A row group of {min(group_rows, found.rows):,} rows",
+        memory=BASE_MEMORY + group,
+        hint="Or lower --row-group-rows.",
+    )
+    groups = math.ceil(found.rows / group_rows)
+    footer = math.ceil(min(file_rows, found.rows) / group_rows) * columns * _CHUNK_BYTES
+    run.afford(
+        f"Writing {groups:,} row groups",
+        seconds=groups * columns * _CHUNK_SECONDS,
+        memory=BASE_MEMORY + group + footer,
+        hint="Or raise --row-group-rows, or write a folder of parts.",
+    )
+    return group + footer
