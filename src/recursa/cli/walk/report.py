@@ -1,9 +1,10 @@
 """The parts of a report that the walk commands share, as JSON and as text."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
+from recursa.cli import terminal
 from recursa.cli.output import print_lines, remark
 from recursa.core.integers import shorten
 
@@ -61,10 +62,10 @@ def print_grid(cells: "CellMap | None") -> None:
         return
     if volume(cells.box) > MOST_SHOWN:
         remark("The grid is too large to show. --json gives every cell.")
-    elif any(origin := tuple(side.start for side in cells.box)):
-        print_lines(["", f"The top left cell is {cell_text(origin)}.", str(cells)])
-    else:
-        print_lines(["", str(cells)])
+        return
+    origin = tuple(side.start for side in cells.box)
+    note = [f"The top left cell is {cell_text(origin)}."] if any(origin) else []
+    print_lines(["", *note, *(_coloured(cells) if terminal.has_colour() else [str(cells)])])
 
 
 def method_text(answer: "Answer[Quantity]") -> str:
@@ -83,6 +84,24 @@ def print_rows(rows: Mapping[str, str]) -> None:
         f"{name:<{width}}  {shorten(text, 80) if sys.stdout.isatty() else text}"
         for name, text in rows.items()
     )
+
+
+def _coloured(cells: "CellMap") -> Iterator[str]:
+    """Shades go by rank, so they tell cells apart whatever the spread of their numbers."""
+    from recursa.walk.results.layout import Entry, lay_out
+
+    sheets = lay_out(cells, cells.box)
+    entries = (entry for sheet in sheets for row in sheet.rows for entry in row)
+    values = {text: value for text, value in entries if value is not None}
+    ranks = {text: rank for rank, text in enumerate(sorted(values, key=values.__getitem__))}
+
+    def paint(entry: Entry) -> str:
+        text, highest = f" {entry.text} ", max(len(ranks) - 1, 1)
+        return text if entry.value is None else terminal.shaded(text, ranks[entry.text] / highest)
+
+    for title, rows in sheets:
+        yield from [title] if title else []
+        yield from ("".join(map(paint, row)) for row in rows)
 
 
 def _error_kind(answer: "Answer[Quantity]") -> str:
