@@ -13,8 +13,8 @@ from scipy.sparse import csr_array
 from recursa import LimitError
 from recursa.core.run import Run
 from recursa.walk import Walk
+from recursa.walk.child import Child
 from recursa.walk.endings import sparse_lu
-from recursa.walk.endings.child import Child
 
 
 def children():

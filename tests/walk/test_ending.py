@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 
 from recursa import InputError, LimitError
 from recursa.core.run import Run
-from recursa.walk import Approximation, Board, Walk, planning
-from recursa.walk.endings import lifting, solvers
+from recursa.walk import Approximation, Board, Walk, planning, stoppable
+from recursa.walk.endings import solvers
 from recursa.walk.model import matrix
 from recursa.walk.model.symmetry import symmetries
 from recursa.walk.results.approximation import interval
@@ -270,7 +270,7 @@ def test_the_centre_of_3x3():
 def test_a_long_exact_solve_runs_in_a_child_that_a_limit_stops(monkeypatch):
     expected = Walk(30).lifetime((1, 1))
     assert expected.method == "lifting"
-    monkeypatch.setattr(lifting, "_MOST_IN_PROCESS", 0)
+    monkeypatch.setattr(stoppable, "MOST_SECONDS", 0)
     assert Walk(30).lifetime((1, 1)) == expected
     with pytest.raises(LimitError, match="time limit"):
         Walk(100).lifetime((1, 1), time_limit=0.4)

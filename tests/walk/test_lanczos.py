@@ -10,13 +10,17 @@ from hypothesis import given, settings
 
 from recursa.core.run import Run
 from recursa.walk import Board, Walk
+from recursa.walk.model.symmetry import symmetries
 from recursa.walk.moves import lanczos
 from recursa.walk.results.approximation import interval
 from tests.walk.oracle import questions
 
 
 def answers(walk, start, moves):
-    return [plan.solve() for plan in lanczos.plans(walk._rules, start, moves, Run())]
+    return [
+        plan.solve()
+        for plan in lanczos.plans(walk._rules, start, moves, symmetries(walk._rules), Run())
+    ]
 
 
 def holds(number, truth):

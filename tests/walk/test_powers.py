@@ -12,7 +12,8 @@ from recursa.walk.counts import polynomials
 from recursa.walk.model import chain
 from recursa.walk.model.symmetry import symmetries
 from recursa.walk.moves import powers
-from recursa.walk.results.answer import decimal_text, lowest_terms, read_digits
+from recursa.walk.results.answer import decimal_text, read_digits
+from recursa.walk.results.fractions import lowest_terms
 from recursa.walk.results.rounding import MAX_DIGITS
 from tests.walk.oracle import questions
 
@@ -80,7 +81,7 @@ def test_a_recurrence_that_only_one_prime_obeys_is_not_believed():
 
 
 def test_a_long_fraction_is_reduced():
-    reduced = lowest_terms(6 * 7**9000, 4 * 21**9000)
+    reduced = lowest_terms(6 * 7**9000, 4 * 21**9000, Run())
     assert (type(reduced), reduced.numerator, reduced.denominator) == (Fraction, 1, 2 * 3**8999)
 
 

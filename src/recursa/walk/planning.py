@@ -14,6 +14,9 @@ Other = TypeVar("Other")
 QUICK_SECONDS = 1.0
 """When the caller leaves it open, an answer is exact if that should take no longer than this."""
 
+SCIPY_SECONDS = 0.4
+"""To import its sparse arrays."""
+
 
 @dataclass(frozen=True)
 class Plan(Generic[Result]):

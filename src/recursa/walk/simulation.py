@@ -16,6 +16,9 @@ from recursa.walk.results.latex import number_latex
 MOST_OPEN_MOVES = 100_000
 """Where no number of moves is given, the walks must end within this many."""
 
+MAX_PATHS = 100_000
+MAX_SEED_BITS = 1024
+
 
 @dataclass(frozen=True, repr=False)
 class Simulation:
@@ -69,28 +72,32 @@ def simulate(
 ) -> Simulation:
     from recursa.walk.walkers import BYTES_PER_WALK, Walkers, seconds_per_move
 
+    if min(paths, walks) > MAX_PATHS:
+        raise LimitError(f"Up to {MAX_PATHS:,} paths can be kept.")
+    if seed.bit_length() > MAX_SEED_BITS:
+        raise LimitError(f"The seed may have up to {MAX_SEED_BITS:,} bits.")
     endless = not (rules.traps or rules.goals or _has_fatal_edge(rules))
     if moves is None and endless:
         raise InputError("No walk ever ends under these rules. Give --moves.")
     # Walks that end early cost less, so only endless ones can be refused beforehand.
     certain = bounded(moves or 0) if endless else 1
     seconds, memory = certain * seconds_per_move(bounded(walks)), bounded(walks) * BYTES_PER_WALK
-    run.afford(f"Drawing {walks:,} walks", seconds=seconds, memory=memory)
+    run.afford("Drawing so many walks", seconds=seconds, memory=memory)
 
     walkers, last = (
-        Walkers(rules, start, walks, seed, paths, run),
+        Walkers(rules, start, walks, seed, min(paths, walks), run),
         MOST_OPEN_MOVES if moves is None else moves,
     )
     lifetimes = Counter({0: walks - walkers.moving})
     move = 0
     while walkers.moving and move < last:
         run.check("Walking", max(move / last, 1 - walkers.moving / walks))
-        run.afford(f"Walking for {last:,} moves", seconds=run.elapsed)
+        run.afford("Walking for so many moves", seconds=run.elapsed)
         move, before = move + 1, walkers.moving
         walkers.move()
         if walkers.moving < before:
             lifetimes[move] = before - walkers.moving
-    spread = NormalDist().inv_cdf((1 + confidence) / 2)
+    spread = -NormalDist().inv_cdf((1 - confidence) / 2)
     if moves is not None:
         estimate = _share(walks - walkers.fallen, walks, spread)
     elif walkers.moving:

@@ -15,7 +15,8 @@ from recursa.walk.model.cells import Cell
 from recursa.walk.model.chain import FALLEN
 from recursa.walk.model.rules import Rules
 
-BYTES_PER_WALK = 80
+BYTES_PER_WALK = 32
+_BATCH = 1 << 16  # Walks that move at once: they fit the cache, and Ctrl-C need not wait.
 _BYTES_PER_CELL = 400
 
 
@@ -27,7 +28,7 @@ class Walkers:
     def __init__(
         self, rules: Rules, start: Cell | None, walks: int, seed: int, paths: int, run: Run
     ) -> None:
-        self.fallen = 0
+        self.fallen = self._kept = 0
         self._rules, self._run, self._random = rules, run, np.random.default_rng(seed)
         self._cells: list[Cell | None] = [None, *sorted(rules.goals)]
         self._states = {cell: state for state, cell in enumerate(self._cells)}
@@ -49,19 +50,30 @@ class Walkers:
         return tuple(map(tuple, self._paths))
 
     def move(self) -> None:
+        for first in range(0, self.moving, _BATCH):
+            self._run.check()
+            self._at[first : first + _BATCH] = self._moved(self._at[first : first + _BATCH])
+        for path, state in zip(self._open_paths, self._at, strict=False):
+            path.append(self._cells[state])
+        self._kept += len(self._open_paths)
+        self._afford()
+        self._retire()
+
+    def _moved(self, at: NDArray[np.int64]) -> NDArray[np.int64]:
         self._spans = _at_least(self._spans, len(self._cells))
-        for state in np.unique(self._at[self._spans[self._at, 0] == 0]).tolist():
+        for state in np.unique(at[self._spans[at, 0] == 0]).tolist():
             self._look_up(state)
-        first, last = self._spans[self._at].T
-        draws = self._random.random(self.moving)
+        first, last = self._spans[at].T
+        draws = self._random.random(len(at))
         for _ in range(int((last - first).max()).bit_length()):  # A binary search, for all at once.
             middle = (first + last) >> 1
             beyond = draws >= self._thresholds[middle]
             first, last = np.where(beyond, middle + 1, first), np.where(beyond, last, middle)
-        self._at = self._ends[first]
-        for path, state in zip(self._open_paths, self._at, strict=False):
-            path.append(self._cells[state])
-        self._retire()
+        return np.asarray(self._ends[first])
+
+    def _afford(self) -> None:
+        known = len(self._cells) * _BYTES_PER_CELL + 32 * self._outcomes
+        self._run.afford("Walking", memory=known + 16 * self._kept)
 
     def _retire(self) -> None:
         going = self._at >= self._first_moving
@@ -74,9 +86,7 @@ class Walkers:
             self._states[cell] = len(self._cells)
             self._cells.append(cell)
             self._run.check()
-            self._run.afford(
-                "Walking", memory=len(self._cells) * _BYTES_PER_CELL + 32 * self._outcomes
-            )
+            self._afford()
         return self._states[cell]
 
     def _look_up(self, state: int) -> None:
@@ -95,7 +105,7 @@ class Walkers:
         """Starts on any cell but the traps, each as likely."""
         board, traps, states = self._rules.board, self._rules.traps, list[int]()
         cells = np.flatnonzero(np.frombuffer(board.mask, np.uint8)) if board.mask else None
-        while (missing := min(walks - len(states), 1 << 16)) > 0:
+        while (missing := min(walks - len(states), _BATCH)) > 0:
             if cells is None:
                 places = self._random.integers(board.shape, size=(missing, board.axes))
             else:

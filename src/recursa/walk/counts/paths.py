@@ -19,6 +19,7 @@ from recursa.walk.model.symmetry import Symmetry, symmetries
 from recursa.walk.planning import QUICK_SECONDS, Plan, bounded
 from recursa.walk.results.answer import Answer, short_text
 from recursa.walk.results.cellmap import CellMap, ListedMap
+from recursa.walk.results.fractions import power
 from recursa.walk.results.latex import list_latex
 from recursa.walk.results.rounding import MAX_DIGITS
 
@@ -165,7 +166,7 @@ class _Question:
     def by_inspection(self) -> _Found:
         if self.modulus:
             return pow(self.paths.choices, self.paths.depth, self.modulus), None
-        return polynomials.power(self.paths.choices, self.paths.depth), None
+        return power(self.paths.choices, self.paths.depth, self.paths.run), None
 
     def by_stepping(self) -> _Found:
         paths = self.paths
@@ -175,8 +176,8 @@ class _Question:
         paths, modulus = self.paths, self.modulus
         if paths.start is not None:
             return polynomials.term(*self._recurrence, paths.depth, paths.run, modulus), None
-        power = polynomials.power_of_x(paths.depth, self._polynomial, paths.run, modulus)
-        return self._found(paths.matrix(modulus).combine(power, paths.ends))
+        shares = polynomials.power_of_x(paths.depth, self._polynomial, paths.run, modulus)
+        return self._found(paths.matrix(modulus).combine(shares, paths.ends))
 
     @property
     def bits(self) -> float:

@@ -15,6 +15,7 @@ from itertools import count
 from typing import Any
 
 from recursa.core.run import Run
+from recursa.walk import stoppable
 from recursa.walk.counts import transfer
 from recursa.walk.counts.transfer import Column, Transfer
 from recursa.walk.model.chain import Size
@@ -25,6 +26,7 @@ LOAD_SECONDS = 0.03
 """To import flint."""
 
 _PRIME_BITS = 62
+_SQUARING_SECONDS = 4e-8  # For each bit of a polynomial.
 
 
 def is_prime(number: int) -> bool:
@@ -49,8 +51,8 @@ def least_polynomial(terms: Sequence[int], run: Run, prime: int | None = None) -
     # too high, so what holds is the least. It is too low for an unlucky prime, which is dropped.
     joined: Polynomial = []
     product, primes = 1, _primes()
-    while not (joined and _is_settled(joined, product) and _obeys(terms, joined)):
-        run.check()
+    while not (joined and _is_settled(joined, product) and _obeys(terms, joined, run)):
+        run.check("Finding the recurrence")
         image = modulo(prime := next(primes))
         if len(image) > len(joined):
             joined, product = [0] * len(image), 1
@@ -78,34 +80,21 @@ def column_polynomial(matrix: Transfer, column: Column) -> Polynomial:
     return [matrix.reduce(int(coefficient)) for coefficient in product.coeffs()]
 
 
-def power(base: int, exponent: int) -> int:
-    """`base**exponent`, by flint where Python's multiplication would be slow."""
-    if base == 1 or exponent * base.bit_length() < 100_000:
-        return int(base**exponent)
-    from flint import fmpz
-
-    return int(fmpz(base) ** exponent)
-
-
 def power_of_x(exponent: int, polynomial: Polynomial, run: Run, modulus: int | None = None) -> Any:
     """The coefficients of x^exponent modulo a monic polynomial, as flint's integers."""
-    from flint import fmpz, fmpz_mod_poly_ctx, fmpz_poly, nmod_poly
-
-    def in_ring(coefficients: Polynomial) -> Any:
-        if modulus is None:
-            return fmpz_poly(coefficients)
-        if modulus < 2**64:
-            return nmod_poly([c % modulus for c in coefficients], modulus)
-        return fmpz_mod_poly_ctx(modulus)(coefficients)
-
     if len(polynomial) == 1 or modulus == 1:
         return []
-    divisor, result, bits = in_ring(polynomial), in_ring([1]), f"{exponent:b}"
-    for done, bit in enumerate(bits):
+    divisor, result, bits = _in_ring(polynomial, modulus), _in_ring([1], modulus), f"{exponent:b}"
+    for done, bit in enumerate(map(int, bits)):
         # Integers double in length at each squaring, and residues stay as they are.
         run.check("Squaring", done / len(bits) if modulus else 2.0 ** (done - len(bits)))
-        result = (result * result).left_shift(int(bit)) % divisor
-    return [fmpz(int(c)) for c in result.coeffs()] if modulus else result.coeffs()
+        longest = modulus.bit_length() if modulus else result.height_bits()
+        if (seconds := _SQUARING_SECONDS * len(result) * longest) <= stoppable.MOST_SECONDS:
+            result = _squared(result, bit, divisor)
+        else:
+            square = stoppable.placed(_squared_list, seconds, "Squaring", run)
+            result = _in_ring(square(_listed(result), bit, polynomial, modulus), modulus)
+    return _listed(result)
 
 
 def term(
@@ -139,6 +128,31 @@ def power_cost(degree: float, bits: float) -> tuple[float, float]:
     return (1.5e-8 * degree + 5e-8) * bits, (2 * degree + 2) * bits
 
 
+def _in_ring(coefficients: Polynomial, modulus: int | None) -> Any:
+    from flint import fmpz_mod_poly_ctx, fmpz_poly, nmod_poly
+
+    if modulus is None:
+        return fmpz_poly(coefficients)
+    if modulus < 2**64:
+        return nmod_poly([c % modulus for c in coefficients], modulus)
+    return fmpz_mod_poly_ctx(modulus)(coefficients)
+
+
+def _listed(element: Any) -> list[Any]:
+    from flint import fmpz
+
+    return [c if isinstance(c, fmpz) else fmpz(int(c)) for c in element.coeffs()]
+
+
+def _squared(element: Any, bit: int, divisor: Any) -> Any:
+    return (element * element).left_shift(bit) % divisor
+
+
+def _squared_list(element: Polynomial, bit: int, divisor: Polynomial, modulus: int | None) -> Any:
+    """`_squared` on lists, since flint's polynomials do not pickle."""
+    return _listed(_squared(_in_ring(element, modulus), bit, _in_ring(divisor, modulus)))
+
+
 def _primes() -> Iterator[int]:
     return filter(is_prime, count(2**_PRIME_BITS - 1, -2))
 
@@ -157,7 +171,12 @@ def _is_settled(joined: Polynomial, product: int) -> bool:
     return max(map(abs, joined)) << 16 < product
 
 
-def _obeys(terms: Sequence[int], polynomial: Polynomial) -> bool:
+def _obeys(terms: Sequence[int], polynomial: Polynomial, run: Run) -> bool:
+    seconds = _SQUARING_SECONDS / 2 * len(terms) * max(map(abs, terms), default=0).bit_length()
+    return bool(stoppable.placed(_cancels, seconds, "Proving", run)(terms, polynomial))
+
+
+def _cancels(terms: Sequence[int], polynomial: Polynomial) -> bool:
     from flint import fmpz_poly
 
     sums = fmpz_poly(list(terms)).mul_low(fmpz_poly(polynomial[::-1]), len(terms))

@@ -6,19 +6,17 @@ from typing import Any
 from flint import fmpq_mat, fmpz_mat
 
 from recursa.core.run import Run
-from recursa.walk.endings.child import Child
+from recursa.walk.stoppable import placed
 
 Entries = Mapping[tuple[int, int], int]
 
-_MOST_IN_PROCESS = 500  # Unknowns that take about half a second.
+_CUBE_SECONDS = 3.2e-9  # So 500 unknowns are solved in this process.
 
 
 def solve(entries: Entries, right: Sequence[Any], run: Run) -> list[Any]:
     """x, for which the square matrix with these `entries` times x is `right`. Both hold `fmpq`."""
-    if len(right) <= _MOST_IN_PROCESS:
-        run.check()
-        return _solve(entries, right)
-    return list(Child(_solve, "Solving exactly", run).call("__call__", entries, right))
+    seconds = _CUBE_SECONDS * len(right) ** 3
+    return list(placed(_solve, seconds, "Solving exactly", run)(entries, right))
 
 
 def _solve(entries: Entries, right: Sequence[Any]) -> list[Any]:

@@ -20,9 +20,10 @@ from recursa.walk.model import chain
 from recursa.walk.model.cells import Cell
 from recursa.walk.model.rules import Rules
 from recursa.walk.model.symmetry import Symmetry
-from recursa.walk.results.answer import Number, Quantity, lowest_terms
+from recursa.walk.results.answer import Number, Quantity
 from recursa.walk.results.approximation import Approximation, approximate, certified
 from recursa.walk.results.cellmap import CellMap, ListedMap
+from recursa.walk.results.fractions import coprime
 
 _SPARE_DIGITS = 6
 
@@ -143,7 +144,7 @@ class Rationals(Listed):
 
     def number(self, value: Any, magnified: Any = 1) -> Number:
         value = fmpq(value)
-        return lowest_terms(int(value.p), int(value.q))
+        return coprime(int(value.p), int(value.q))
 
 
 class Lifted(Rationals):

@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.linalg import splu
 
 from recursa.core.run import Run
-from recursa.walk.endings.child import Child
+from recursa.walk.child import Child
 from recursa.walk.model.matrix import Floats
 
 _MOST_IN_PROCESS = 1e9  # Operations that take about half a second.

@@ -46,10 +46,7 @@ class Size(NamedTuple):
 def estimate(rules: Rules, start: Cell | None, moves: int, group: Sequence[Symmetry]) -> Size:
     """The size of what `explore` would build."""
     box = rules.within_reach(start, moves)
-    choices = len(rules.piece.steps)
-    if rules.piece.slides:
-        choices *= max(rules.board.shape) // 2 + 1
-    states = volume(box)
+    states, choices = volume(box), _choices(rules)
     if rules.board.finite:
         states = min(states, rules.board.size // len(group) + 1)
     if start is not None:  # Long steps, or few, leave most of the box out.
@@ -69,6 +66,12 @@ def count_reached(rules: Rules, start: Cell, most: int, run: Run) -> int | None:
                 seen.add(end)
                 cells.append(end)
     return len(cells)
+
+
+def _choices(rules: Rules) -> int:
+    """About how many moves a cell has."""
+    lengths = max(rules.board.shape) // 2 + 1 if rules.piece.slides else 1
+    return len(rules.piece.steps) * lengths
 
 
 def _sequences(rules: Rules, choices: int, moves: int) -> int:
@@ -103,7 +106,7 @@ def explore(
             starts[state_of(cell)] += 1
             run.check()
     rows: list[Row] = [((FALLEN, 1),)]
-    depth = 0
+    depth, between_checks = 0, 1 + 500 // _choices(rules)
     while depth != moves and (frontier := cells[len(rows) :]):
         for origin in filter(None, frontier):
             row: dict[int, int] = {}
@@ -111,7 +114,7 @@ def explore(
                 state = state_of(end)
                 row[state] = row.get(state, 0) + weight
             rows.append(tuple(row.items()))
-            if len(rows) % 64 == 0:
+            if len(rows) % between_checks == 0:
                 run.check("Listing the cells", len(rows) / len(cells))
         depth += 1
     rows += [()] * (len(cells) - len(rows))

@@ -108,6 +108,12 @@ class Rules:
         return None if end in self.traps else end
 
 
+def fits_doubles(rules: Rules) -> bool:
+    """Whether the weights of the moves from any one cell add up exactly in a double."""
+    lengths = max(rules.board.shape) if rules.piece.slides else 1
+    return sum(rules.piece.weights) * lengths < 2**53
+
+
 def read_rules(
     board: object,
     piece: Piece | CellLike | None,

@@ -8,12 +8,13 @@ import math
 from dataclasses import replace
 from typing import NamedTuple
 
+from recursa.walk.model import chain
 from recursa.walk.model.cells import Box, Cell, volume
 from recursa.walk.model.chain import FALLEN
-from recursa.walk.model.rules import Rules
-from recursa.walk.moves.course import STENCIL, Course
+from recursa.walk.model.rules import Rules, fits_doubles
+from recursa.walk.moves.course import SPARSE, STENCIL, Course
 from recursa.walk.moves.masses import Masses
-from recursa.walk.planning import Plan, bounded
+from recursa.walk.planning import SCIPY_SECONDS, Plan, bounded
 from recursa.walk.results.answer import Number
 from recursa.walk.results.approximation import approximate
 from recursa.walk.results.cellmap import MOST_SHOWN, CellMap
@@ -25,6 +26,8 @@ class Chart(NamedTuple):
     cells: CellMap
     overall: Number
     """Forwards their total, and backwards their mean."""
+    fallen: Number | None = None
+    """The complement of the total, from a method that finds its own digits on the way."""
 
 
 def forwards(course: Course) -> list[Plan[Chart]]:
@@ -41,6 +44,7 @@ def forwards(course: Course) -> list[Plan[Chart]]:
         *course.chain_plans(read, sums=course.size.states),
         *course.leaping_plans(read, sums=course.size.states),
         *layer_plans(course, course.start),
+        *matrix_plans(course),
     ]
 
 
@@ -61,6 +65,7 @@ def backwards(course: Course) -> list[Plan[Chart]]:
         *course.chain_plans(read, ends, sums=course.size.states),
         *course.leaping_plans(read, ends, sums=course.size.states),
         *layer_plans(course, to, backwards=True),
+        *matrix_plans(course, backwards=True),
     ]
 
 
@@ -107,6 +112,25 @@ def layer_plans(course: Course, source: Cell | None, backwards: bool = False) ->
     places = bounded(volume(box))
     seconds = seconds * layers / 2 ** len(mirrors) + 1e-7 * places
     return [Plan("layers", False, seconds, 2 * memory + 48 * places, solve, STENCIL)]
+
+
+def matrix_plans(course: Course, backwards: bool = False) -> list[Plan[Chart]]:
+    """`sparse` on the whole board, for the rules that the stencil cannot take."""
+    rules = course.rules
+    if course.suits_stencil or course.digits or not rules.board.finite or not fits_doubles(rules):
+        return []
+
+    def solve() -> Chart:
+        from recursa.walk.moves import whole
+
+        return whole.chart(course, _shown(course), backwards)
+
+    links, places = (
+        chain.estimate(rules, None, 1, course.group).links,
+        bounded(volume(rules.board.box)),
+    )
+    seconds = SCIPY_SECONDS + 1e-7 * places + links * (2e-7 + 8e-9 * bounded(course.moves))
+    return [Plan("sparse", False, seconds, 60 * places + 100 * links, solve, SPARSE)]
 
 
 def _shown(course: Course) -> Box:

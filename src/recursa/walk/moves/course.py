@@ -28,6 +28,7 @@ from recursa.walk.results.rounding import MAX_DIGITS, wide_decimals
 if TYPE_CHECKING:
     from recursa.walk.moves.stencil import Spread
 
+SPARSE = "recursa.walk.moves.sparse"
 STENCIL = "recursa.walk.moves.stencil"
 OR_MODULO = "`count --mod` gives the number of paths exactly, modulo any number."
 
@@ -86,7 +87,7 @@ class Course:
 
         def by_integers() -> Result:
             masses = stepping.exact_masses(self.chain, self.moves, self.run, ends())
-            return read(ExactMasses(*masses))
+            return read(ExactMasses(*masses, self.run))
 
         def by_decimals() -> Result:
             masses = stepping.decimal_masses(self.chain, self.moves, self.run, ends())
@@ -106,14 +107,7 @@ class Course:
         return [
             Plan("integers", True, shared + seconds, size.memory + memory, by_integers),
             Plan("decimals", False, shared + decimals, 2 * size.memory, by_decimals),
-            Plan(
-                "sparse",
-                False,
-                shared + sparse,
-                3 * size.memory,
-                by_sparse,
-                "recursa.walk.moves.sparse",
-            ),
+            Plan("sparse", False, shared + sparse, 3 * size.memory, by_sparse, SPARSE),
         ]
 
     def power_plans(self, states: Callable[[], Collection[int]]) -> list[Plan[powers.Chances]]:

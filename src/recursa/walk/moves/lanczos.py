@@ -13,18 +13,19 @@ from recursa.core.run import Run
 from recursa.walk.model import chain
 from recursa.walk.model.cells import Cell, volume
 from recursa.walk.model.piece import is_balanced
-from recursa.walk.model.rules import Rules
-from recursa.walk.model.symmetry import Symmetry, symmetries
-from recursa.walk.planning import Plan, bounded
+from recursa.walk.model.rules import Rules, fits_doubles
+from recursa.walk.model.symmetry import Symmetry
+from recursa.walk.planning import SCIPY_SECONDS, Plan, bounded
 from recursa.walk.results.approximation import Approximation
 from recursa.walk.results.rounding import DOUBLE_ROUNDING
 
 _FEWEST_MOVES = 1000  # Below this, stepping is about as quick, and its error is proven.
 _MOST_MOVES = 10**12  # The power multiplies the rounding of an eigenvalue by the number of moves.
-_SCIPY_SECONDS = 0.4
 
 
-def plans(rules: Rules, start: Cell | None, moves: int, run: Run) -> list[Plan[Approximation]]:
+def plans(
+    rules: Rules, start: Cell | None, moves: int, group: Sequence[Symmetry], run: Run
+) -> list[Plan[Approximation]]:
     """Plans, one for each backend, for the chance to be standing still after so many moves.
 
     There are none unless the board is finite, the walk reversible, and the moves many. Without a
@@ -36,13 +37,12 @@ def plans(rules: Rules, start: Cell | None, moves: int, run: Run) -> list[Plan[A
     """
     if not (rules.board.finite and is_reversible(rules) and _FEWEST_MOVES <= moves <= _MOST_MOVES):
         return []
-    if sum(rules.piece.weights) * (max(rules.board.shape) if rules.piece.slides else 1) >= 2**53:
+    if not fits_doubles(rules):
         return []
-    group = symmetries(rules)
     size = chain.estimate(rules, None, moves, group)
     places = bounded(volume(rules.board.box))
     products = _likely_products(rules, moves, size)
-    building = _SCIPY_SECONDS + 1e-7 * places + 2e-7 * size.links + 3e-5 * products
+    building = SCIPY_SECONDS + 1e-7 * places + 2e-7 * size.links + 3e-5 * products
     memory = 50 * places + 100 * size.links
     solve = partial(_survival, rules, start, moves, group, run)
     return [

@@ -4,8 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from typing import NamedTuple, Protocol
 
-from recursa.walk.results.answer import Number, lowest_terms
+from recursa.core.run import Run
+from recursa.walk.results.answer import Number
 from recursa.walk.results.approximation import approximate
+from recursa.walk.results.fractions import lowest_terms
 from recursa.walk.results.rounding import WIDE_ROUNDING, wide_decimals
 
 Ends = Callable[[], Sequence[int] | None]
@@ -20,10 +22,11 @@ class Masses(Protocol):
 class ExactMasses(NamedTuple):
     numerators: Sequence[int]
     denominator: int
+    run: Run
 
     def sum(self, counts: Mapping[int, int], among: int = 1) -> Number:
         total = sum(count * self.numerators[state] for state, count in counts.items())
-        return lowest_terms(total, among * self.denominator)
+        return lowest_terms(total, among * self.denominator, self.run)
 
 
 class DecimalMasses(NamedTuple):

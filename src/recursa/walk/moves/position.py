@@ -57,6 +57,7 @@ def _plans(course: Course, to: Cell) -> list[Plan[Number]]:
         *course.stencil_plans(read_spread, to),
         # A window cannot tell a chance of 0 from one that is too small for it. Layers can.
         *(plan.then(read_chart) for plan in charts.layer_plans(course, course.start)),
+        *(plan.then(read_chart) for plan in charts.matrix_plans(course)),
     ]
 
 

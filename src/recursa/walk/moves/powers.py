@@ -7,8 +7,7 @@ balls        Certified digits, move by move: for a large chain and few moves.
 """
 
 import math
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -16,12 +15,15 @@ from recursa.core.run import Run
 from recursa.walk.counts import polynomials
 from recursa.walk.counts.transfer import Column, Transfer
 from recursa.walk.model.chain import Chain, Size
+from recursa.walk.moves.balls import Squarer, from_parts, working_bits
 from recursa.walk.moves.masses import Ends, ExactMasses, Masses
 from recursa.walk.moves.stepping import reversed_rows
 from recursa.walk.planning import Plan, Result, bounded
-from recursa.walk.results.answer import Number, lowest_terms
+from recursa.walk.results.answer import Number
 from recursa.walk.results.approximation import certified_ball
+from recursa.walk.results.fractions import lowest_terms, power
 from recursa.walk.results.rounding import GUARD_DIGITS
+from recursa.walk.stoppable import placed
 
 
 class Chances(NamedTuple):
@@ -83,7 +85,7 @@ class Leap:
     def _ball_plans(self, ends: Ends, sums: float) -> list[Plan[Masses]]:
         states, links = self.size
         words = _precision(self.digits, self.moves, states) / 64
-        squaring = self.moves.bit_length() * (states + 2) ** 3 * 1.2e-8 * words**1.5
+        squaring = self.moves.bit_length() * self._squaring_seconds(states)
         stepping = bounded(self.moves) * (2e-6 + links * (5e-7 + 3e-9 * words))
         shared, ball = polynomials.LOAD_SECONDS + sums * (1e-4 + 1e-6 * words**2), 64 + 8 * words
 
@@ -102,14 +104,15 @@ class Leap:
         terms = matrix.terms(chain.starts, inside, 2 * len(inside))
         polynomial = polynomials.least_polynomial(terms, self.run)
         weight = polynomials.term(terms, polynomial, self.moves, self.run)
-        chance = lowest_terms(weight, sum(chain.starts) * polynomials.power(common, self.moves))
+        whole = sum(chain.starts) * power(common, self.moves, self.run)
+        chance = lowest_terms(weight, whole, self.run)
         return Chances(chance, 1 - chance)
 
     def _exact_masses(self, ends: Sequence[int] | None) -> Masses:
         matrix, common, column, whole = self._directed(ends)
         polynomial = polynomials.column_polynomial(matrix, column)
         weights = matrix.combine(polynomials.power_of_x(self.moves, polynomial, self.run), column)
-        return ExactMasses(weights, whole * polynomials.power(common, self.moves))
+        return ExactMasses(weights, whole * power(common, self.moves, self.run), self.run)
 
     def _ball_masses(
         self, move: Callable[[Transfer, Column], Column], ends: Sequence[int] | None
@@ -117,8 +120,8 @@ class Leap:
         from flint import arb
 
         matrix, common, column, whole = self._directed(ends)
-        with _working_bits(bits := _precision(self.digits, self.moves, len(column))):
-            weights = move(matrix, list(map(arb, column)))
+        with working_bits(bits := _precision(self.digits, self.moves, len(column))):
+            weights = move(matrix, column)
             return _BallMasses(weights, whole * arb(common) ** self.moves, bits, self.digits)
 
     def _directed(self, ends: Sequence[int] | None) -> tuple[Transfer, int, Column, int]:
@@ -131,21 +134,22 @@ class Leap:
         return forwards, common, list(chain.starts), sum(chain.starts)
 
     def _square(self, matrix: Transfer, column: Column) -> Column:
-        from flint import arb_mat
-
-        square, masses = arb_mat(len(column), len(column)), arb_mat(len(column), 1, column)
-        for origin, row in enumerate(matrix.rows):
-            for state, weight in row:
-                square[origin, state] = weight
-        bits = f"{self.moves:b}"
+        states, bits = len(column), f"{self.moves:b}"
+        squarer = Squarer(matrix.rows, column, _precision(self.digits, self.moves, states))
+        advance = placed(squarer, self._squaring_seconds(states), "Squaring", self.run)
         for done, bit in enumerate(reversed(bits)):
             self.run.check("Squaring", done / len(bits))
-            square = square * square if done else square
-            masses = square * masses if bit == "1" else masses
-        return list(masses.entries())
+            parts = advance(bit == "1", done == len(bits) - 1)
+        return list(map(from_parts, parts))
 
     def _step(self, matrix: Transfer, column: Column) -> Column:
-        return matrix.after(column, self.moves)
+        from flint import arb
+
+        return matrix.after(list(map(arb, column)), self.moves)
+
+    def _squaring_seconds(self, states: float) -> float:
+        words = _precision(self.digits, self.moves, states) / 64
+        return 1.2e-8 * (states + 2) ** 3 * math.pow(words, 1.5)
 
 
 class _BallMasses(NamedTuple):
@@ -155,7 +159,7 @@ class _BallMasses(NamedTuple):
     digits: int
 
     def sum(self, counts: Mapping[int, int], among: int = 1) -> Number:
-        with _working_bits(self.bits):
+        with working_bits(self.bits):
             total = sum(count * self.numerators[state] for state, count in counts.items())
             return certified_ball(total / (among * self.denominator), self.digits)
 
@@ -165,14 +169,3 @@ def _precision(digits: int, moves: int, states: float) -> int:
     return math.ceil((digits + GUARD_DIGITS) * math.log2(10) + math.log2(states + 1)) + (
         moves.bit_length() + moves.bit_length() // 16
     )
-
-
-@contextmanager
-def _working_bits(bits: int) -> Iterator[None]:
-    from flint import ctx
-
-    before, ctx.prec = ctx.prec, bits
-    try:
-        yield
-    finally:
-        ctx.prec = before

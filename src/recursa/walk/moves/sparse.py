@@ -25,10 +25,9 @@ def masses(
 ) -> tuple[Wide, float]:
     """As `stepping.decimal_masses`, in doubles."""
     totals = [sum(weight for _, weight in row) for row in chain.rows]
-    # In reverse, so that what has already fallen is the last term of its sum, and rounds once.
     links = [
         (source, target, weight, totals[source])
-        for source in reversed(range(len(chain.rows)))
+        for source in reversed(range(len(chain.rows)))  # `FALLEN` last.
         for target, weight in chain.rows[source]
     ]
     if ends is None:
@@ -42,14 +41,31 @@ def masses(
     arrivals = np.bincount([link[1] for link in links], minlength=len(chain.rows))
     firsts = np.concatenate(([0], np.cumsum(arrivals)))
     chances = _ratios([link[2:] for link in links])
+    return moved(now, firsts, sources, chances, moves, run)
+
+
+def moved(
+    now: Wide,
+    firsts: NDArray[np.int64],
+    sources: NDArray[np.int64],
+    chances: Wide,
+    moves: int,
+    run: Run,
+) -> tuple[Wide, float]:
+    """The masses after so many moves, and a bound on the relative error of any sum of them.
+
+    The links into a state run from its entry in `firsts` up to the next. Among those into `FALLEN`
+    its own must be the last, so that what has already fallen rounds once in a move.
+    """
     spare = Wide(now.mantissas.copy(), now.exponents.copy())
-    batch = max(1, _LINKS_PER_CALL // len(links))
+    batch = max(1, _LINKS_PER_CALL // len(sources))
     for done in range(0, moves, batch):
         run.check("Moving", done / moves)
         count = min(batch, moves - done)
         _advance(now, spare, firsts, sources, chances, _HALVINGS, count)
         if count % 2:
             now, spare = spare, now
+    arrivals = np.diff(firsts)
     per_move = int(np.delete(arrivals, FALLEN).max()) + 2
     return now, compounded(moves * per_move + int(arrivals[FALLEN]) + 4)
 

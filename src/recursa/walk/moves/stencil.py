@@ -205,19 +205,35 @@ def _advance_band(
         _reflect(now, origin, first.spills, first.images)
         for row in range(len(chances)):
             _add_steps(now, then, low - origin, high - origin, first.shifts[row], chances[row], row)
-        fell = 0.0
-        for pit in _between(first.pits, low, high):
-            if start <= pit < stop:
-                fell += then[pit - origin]
-            then[pit - origin] = 0
-        for spill in _between(first.spills, low, high):
-            then[spill - origin] = 0
-        fallen += fell
+        fallen += _total(then, origin, _between(first.pits, max(low, start), min(high, stop)))
+        _clear(then, origin, _between(first.pits, low, high))
+        _clear(then, origin, _between(first.spills, low, high))
         now, then, first, second = then, now, second, first
     result, target = now[start - origin :], moved[start:stop]
     for i in range(len(target)):
         target[i] = result[i]
     return fallen
+
+
+@subroutine
+def _total(masses: Floats, origin: int, places: Indices) -> float:
+    """Four sums at once, since each addition to one sum waits for the last."""
+    a = b = c = d = 0.0
+    whole = len(places) // 4 * 4
+    for i in range(0, whole, 4):
+        a += masses[np.uint64(places[i] - origin)]  # Unsigned, so never tested for a minus.
+        b += masses[np.uint64(places[i + 1] - origin)]
+        c += masses[np.uint64(places[i + 2] - origin)]
+        d += masses[np.uint64(places[i + 3] - origin)]
+    for place in places[whole:]:
+        a += masses[place - origin]
+    return (a + b) + (c + d)
+
+
+@subroutine
+def _clear(masses: Floats, origin: int, places: Indices) -> None:
+    for i in range(len(places)):
+        masses[np.uint64(places[i] - origin)] = 0
 
 
 @subroutine

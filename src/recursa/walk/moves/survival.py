@@ -65,11 +65,14 @@ class _Question(Course):
         """The methods for the one number: without a start, the mean."""
         leaping = self.power_plans(lambda: [FALLEN])
         spectral = (
-            [] if self.digits else lanczos.plans(self.rules, self.start, self.moves, self.run)
+            []
+            if self.digits
+            else lanczos.plans(self.rules, self.start, self.moves, self.group, self.run)
         )
         return [
             *self.chain_plans(self._read_masses),
             *self.stencil_plans(_read_spread),
+            *(plan.then(_read_totals) for plan in charts.matrix_plans(self)),
             *(plan.then(lambda fallen: _Fate(fallen.outside, fallen.inside)) for plan in leaping),
             *(plan.then(_standing) for plan in spectral),
         ]
@@ -118,6 +121,11 @@ def _read_spread(found: "Spread", leak: float) -> _Fate:
     if found.standing <= found.fallen:
         return _standing(approximate(found.standing, found.rounding + leak))
     return _fallen(approximate(found.fallen, found.fallen_rounding + leak))
+
+
+def _read_totals(chart: Chart) -> _Fate:
+    assert chart.fallen is not None
+    return _fallen(chart.fallen) if float(chart.fallen) < 0.5 else _standing(chart.overall)
 
 
 def _standing(chance: Number) -> _Fate:

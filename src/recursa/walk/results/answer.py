@@ -1,10 +1,9 @@
 """An answer: a number, exact or approximate, and how it was found."""
 
 import math
-import numbers
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import TYPE_CHECKING, Generic, Literal, NamedTuple, TypeVar, cast
+from typing import TYPE_CHECKING, Generic, Literal, TypeVar
 
 from recursa.core.errors import InputError, LimitError
 from recursa.core.integers import as_integer, to_text
@@ -119,24 +118,6 @@ def read_digits(digits: object, exact: bool | None = None) -> int | None:
     if (count := as_integer(digits, "The number of digits", minimum=1)) > MAX_CERTIFIED_DIGITS:
         raise LimitError(f"Up to {MAX_CERTIFIED_DIGITS:,} digits can be certified.")
     return count
-
-
-@numbers.Rational.register
-class _Coprime(NamedTuple):
-    """`Fraction` trusts another rational to be in lowest terms, and so takes no gcd of it."""
-
-    numerator: int
-    denominator: int
-
-
-def lowest_terms(numerator: int, denominator: int) -> Fraction:
-    """`Fraction(numerator, denominator)`, without Python's gcd, which takes quadratic time."""
-    if denominator.bit_length() < 20_000:
-        return Fraction(numerator, denominator)
-    from flint import fmpq
-
-    reduced = fmpq(numerator, denominator)
-    return Fraction(cast(Fraction, _Coprime(int(reduced.p), int(reduced.q))))
 
 
 def nearest_percent(chance: Number) -> int | None:

@@ -6,6 +6,7 @@ core and its memory, and crashes the interpreter at exit.
 
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import weakref
@@ -74,6 +75,7 @@ def _end(process: "subprocess.Popen[bytes]") -> None:
 
 
 def _serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ends it even in the middle of a call.
     requests, replies = sys.stdin.buffer, sys.stdout.buffer
     subject = pickle.load(requests)
     _send(None, replies)
