@@ -50,7 +50,7 @@ def test_keys_of_thousands_of_digits_pass_through_a_pipe(hilbert):
 
 def test_columns_are_found_by_name(cli, tmp_path):
     path = tmp_path / "points.csv"
-    path.write_text("id;y;x\n1;1;7\n2;4;0\n")
+    path.write_text("town;y;x\nKöln;1;7\nMâcon;4;0\n", "cp1252")
     outcome = cli("hilbert", "encode", "--order", 3, "--input", path)
     assert (outcome.out, outcome.err) == ("62\n16\n", "Columns read: x, y.\n")
 
@@ -58,12 +58,15 @@ def test_columns_are_found_by_name(cli, tmp_path):
 @pytest.mark.parametrize("backend", ["python", "compiled"])
 def test_long_lists_take_the_array_path_and_still_name_a_bad_line(hilbert, backend, monkeypatch):
     monkeypatch.setattr("recursa.cli.hilbert.keys._FEW_ROWS", 100)
+    monkeypatch.setattr("recursa.cli.hilbert.keys._BATCH_BITS", 7000)
     points = "".join(f"{x},{y}\n" for x, y in oracle.curve(4))
     keys = "".join(f"{key}\n" for key in range(4**4))
     options = f"--order 4 --backend {backend}"
     assert hilbert(f"encode {options}", stdin=points).out == keys
     assert hilbert(f"decode {options}", stdin=keys).out == points
-    assert "Line 2: The key -1 is" in hilbert(f"decode {options}", stdin=f"\n-1\n{keys}").err
+    assert hilbert(f"encode {options} --json", stdin=points).json == {"value": keys.split()}
+    failed = hilbert(f"decode {options}", stdin=f"{keys}\n-1\n")
+    assert (failed.out, "Line 258: The key -1 is" in failed.err) == ("", True)
 
 
 @pytest.mark.parametrize("command", ["encode", "decode"])
@@ -87,6 +90,8 @@ def test_no_rows_give_no_answers(hilbert, command, backend):
         ("encode --order 3 0,0 --input a.csv", "", 2, "Give either arguments or --input"),
         ("decode --order 3 64", "", 2, "Argument 1: The key 64 is out of range"),
         ("decode --order 9 1,000", "", 2, "Argument 1: A key is one number"),
+        ("encode --order 3 --memory-limit 9", "7,1\n0,4", 3, "The answers would need"),
+        ("houses --time-limit 1e-9", CASES, 3, "The time limit"),
         ("decode --order 3 1 --time-limit 1e-9", "", 3, "The time limit"),
     ],
 )

@@ -1,6 +1,9 @@
 import itertools
 import json
+import pickle
 
+import pandas as pd
+import pyarrow as pa
 import pytest
 
 from recursa import InputError, LimitError, datasets
@@ -122,3 +125,95 @@ def test_a_row_has_its_own_rules_unless_a_flag_overrides_them(cell, flags, reaso
 def test_a_rules_column_of_prose_is_ignored():
     summary = datasets.grade([PUZZLE | {"answer": RIGHT, "rules": "Use each once."}]).summary()
     assert (summary.value, "rules" in summary.columns) == (1, False)
+
+
+VERSION_1 = {
+    "jsonl": (
+        '{"numbers": [1, 2, 3, 7], "target": 15, "solution": "12 + 3", "difficulty": 6.27, '
+        '"trees": 2, "needs": ["+"], "split": "train", "rules": {"order": "any", "use": "some", '
+        '"values": "rational", "ops": "+-", "concat": true}, '
+        '"format_version": 1, "difficulty_version": 1}\n'
+    ),
+    "csv": (
+        "numbers,target,solution,difficulty,trees,needs,split,rules,"
+        "format_version,difficulty_version\n"
+        '"[1, 2, 3, 7]",15,12 + 3,6.27,2,"[""+""]",train,"{""order"": ""any"", ""use"": ""some"", '
+        '""values"": ""rational"", ""ops"": ""+-"", ""concat"": true}",1,1\n'
+    ),
+}
+
+
+@pytest.mark.parametrize("ending", VERSION_1)
+@pytest.mark.parametrize(
+    ("answer", "reason"),
+    [("12 + 3", "ok"), ("(7 - 2) * 3", "operator_not_allowed"), ("12 - 3", "wrong_value")],
+)
+def test_a_file_of_version_1_keeps_its_meaning(tmp_path, ending, answer, reason):
+    path = tmp_path / f"set.{ending}"
+    path.write_text(VERSION_1[ending].replace("12 + 3", answer))
+    summary = datasets.grade(path).summary()
+    assert summary.reasons == {reason: 1}
+    assert list(summary.columns.values()) == ["numbers", "target", "solution", "rules"]
+
+
+def test_a_later_version_is_not_guessed_at():
+    row = json.loads(VERSION_1["jsonl"]) | {"format_version": 2}
+    assert "format_version 2" in next(datasets.grade([row])).message
+
+
+def test_results_are_immutable_and_can_be_pickled():
+    with datasets.grade([PUZZLE | {"answer": a, "score": 1} for a in (RIGHT, "3")]) as grading:
+        right, wrong = grading
+    summary = pickle.loads(pickle.dumps(grading.summary()))
+    assert (bool(right), bool(wrong), summary.disagreements) == (True, False, (wrong,))
+    assert repr(summary) == "Summary(value=1, rows=2, reasons={'ok': 1, 'unused_numbers': 1})"
+    with pytest.raises(TypeError):
+        summary.reasons["ok"] = 2
+
+
+@pytest.mark.parametrize("table", [pd.DataFrame, pa.Table.from_pylist])
+def test_frames_and_tables_are_rows(table):
+    chat = [{"role": "assistant", "content": RIGHT}]
+    rows = [PUZZLE | {"response": chat, "score": score} for score in (0.0, None)]
+    for given in (table(rows), pa.Table.from_pylist(rows).to_pandas()):
+        assert [(g.reason, g.disagrees) for g in datasets.grade(given)] == [
+            ("ok", True),
+            ("ok", None),
+        ]
+
+
+@pytest.mark.parametrize(
+    ("rows", "options", "cause"),
+    [
+        (None, {}, "not a NoneType"),
+        (PUZZLE, {}, "not a dict"),
+        ([PUZZLE], {"answer_column": 2}, "given by name"),
+        ([PUZZLE], {"pass_score": "1"}, "finite number"),
+        ([PUZZLE], {"colour": 1}, "colour"),
+        (__file__, {"encoding": 8}, "Unknown encoding"),
+        ("a\0b", {}, "Cannot read"),
+    ],
+)
+def test_a_wrong_argument_is_named(rows, options, cause):
+    with pytest.raises(InputError, match=cause):
+        datasets.grade(rows, **options)
+
+
+def test_the_memory_limit_refuses_a_row_that_would_pass_it(tmp_path):
+    path = tmp_path / "rows.jsonl"
+    path.write_text(json.dumps(PUZZLE | {"answer": RIGHT, "notes": "x" * 10**6}))
+    assert datasets.grade(path, memory_limit="50MB").summary().value == 1
+    with pytest.raises(LimitError, match=r"line 1, would need .* --memory-limit"):
+        datasets.grade(path, memory_limit="20MB")
+
+
+def test_blank_lines_do_not_outlast_the_time_limit(tmp_path):
+    path = tmp_path / "rows.jsonl"
+    path.write_text("\n" * 10**6)
+    with pytest.raises(LimitError, match="time limit"):
+        datasets.grade(path, time_limit=0.005)
+
+
+def test_rows_of_too_many_columns_are_refused():
+    with pytest.raises(LimitError, match="100,000 columns"):
+        datasets.grade([dict.fromkeys(map(str, range(100_001)))])

@@ -55,8 +55,25 @@ def test_an_echoed_example_earns_nothing(echo):
     assert {reply: compute_score("", echo + reply, TRUTH) for reply in REPLIES} == REPLIES
 
 
+def test_a_row_is_scored_under_its_own_rules():
+    columns = {"numbers": [[1, 2, 3]] * 2, "target": [1] * 2, "rules": [{"use": "some"}, None]}
+    assert Reward().trl(completions=["3 - 2"] * 2, **columns) == [1, 0.1]
+    assert Reward(use="all").trl(completions=["3 - 2"] * 2, **columns) == [0.1, 0.1]
+
+
+@pytest.mark.parametrize("nums", [[[1, 2, 3]], None, "ab"])
+def test_columns_must_match_the_completions(nums):
+    with pytest.raises(InputError, match="nums"):
+        Reward().trl(completions=["1", "2"], nums=nums, target=[1, 1])
+
+
 def test_a_broken_setup_is_refused():
-    for settings in ({"scores": {"wrong": 1}}, {"partial": float("nan")}, {"use": "few"}):
+    for settings in (
+        {"scores": {"wrong": 1}},
+        {"partial": float("nan")},
+        {"use": "few"},
+        {"scores": [1]},
+    ):
         with pytest.raises(InputError):
             Reward(**settings)
     with pytest.raises(InputError, match="'numbers'"):

@@ -9,7 +9,7 @@ from recursa.core.frozen import FrozenMap
 from recursa.core.integers import shorten, to_text
 from recursa.datasets.columns import Column, Columns
 from recursa.datasets.grades import Grade
-from recursa.datasets.stated_rules import rules_of_row, states_rules
+from recursa.datasets.stated_rules import check_version, rules_of_row, states_rules
 from recursa.datasets.transcripts import own_words
 from recursa.expr import check
 from recursa.expr.puzzle import PuzzleOptions, make_puzzle
@@ -72,7 +72,10 @@ class Grader:
         )
 
     def _rules_of(self, fields: Mapping[str, Any]) -> Any:
-        return rules_of_row(self._stated.get(fields), self._rules) if self._stated else self._rules
+        if self._stated is None:
+            return self._rules
+        check_version(fields)
+        return rules_of_row(self._stated.get(fields), self._rules)
 
     def _has_own_target(self, fields: Mapping[str, Any]) -> bool:
         try:

@@ -137,14 +137,14 @@ def _in_memory(rows: Any, run: Run) -> Iterator[Record]:
         yield as_record(row)
 
 
-def _dictionaries(rows: Any) -> Iterable[object]:
+def _dictionaries(rows: Any) -> Any:
     """A pandas frame and an Arrow table would otherwise give their columns."""
     if hasattr(rows, "itertuples"):
         names = list(rows.columns)
         return (dict(zip(names, row, strict=True)) for row in rows.itertuples(False, None))
     if hasattr(rows, "to_batches"):
         return chain.from_iterable(batch.to_pylist() for batch in rows.to_batches(1024))
-    return iter(rows)
+    return rows
 
 
 def _sample(records: Iterator[Record]) -> Iterator[Record]:

@@ -1,7 +1,8 @@
 """Reward functions for trainers. They hold no thread, file or compiled code, so they may fork."""
 
-import sys
+import math
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from numbers import Real
 from typing import Any, Unpack
 
@@ -134,6 +135,7 @@ def compute_score(
 
 
 def _score(score: object) -> float:
-    if not isinstance(score, Real) or not abs(score) <= sys.float_info.max:
-        raise InputError(f"A reward must be a finite number, not {shorten(repr(score))}.")
-    return float(score)
+    with suppress(OverflowError):
+        if isinstance(score, Real) and math.isfinite(score):
+            return float(score)
+    raise InputError(f"A reward must be a finite number, not {shorten(repr(score))}.")

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from recursa.core.errors import InputError
-from recursa.core.integers import shorten
+from recursa.core.integers import from_digits, shorten, to_text
 from recursa.datasets.columns import as_fields
+from recursa.datasets.generating.layouts import FORMAT_VERSION
 from recursa.expr.rules import RuleOptions, Rules
 
 _SWITCHES = {name for name, default in vars(Rules()).items() if isinstance(default, bool)}
@@ -14,6 +15,18 @@ _SWITCHES = {name for name, default in vars(Rules()).items() if isinstance(defau
 def states_rules(cell: object) -> bool:
     """Whether a cell is ours. Other datasets keep prose in a column of the same name."""
     return not RuleOptions.__annotations__.keys().isdisjoint(as_fields(cell) or ())
+
+
+def check_version(row: Mapping[str, Any]) -> None:
+    """In a later version of our layout, a column may mean something else."""
+    version = row.get("format_version")
+    if isinstance(version, str) and version.isascii() and version.isdigit():
+        version = from_digits(version)
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise InputError(
+            f"It has format_version {shorten(to_text(version))}, and this release reads "
+            f"up to {FORMAT_VERSION}. Upgrade Recursa."
+        )
 
 
 def rules_of_row(cell: object, given: Mapping[str, Any]) -> Any:

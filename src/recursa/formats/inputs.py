@@ -38,6 +38,8 @@ def codec(head: bytes, encoding: str | None = None) -> str:
 def open_input(path: str | os.PathLike[str], run: Run | None = None) -> Iterator["Input"]:
     """A file, or standard input for `-`."""
     name = "Standard input" if path == "-" else os.fspath(path)
+    if "\0" in str(name):
+        raise InputError(f"Cannot read {name!r}: no file has such a name.")
     with ExitStack() as stack:
         with reading(name):
             if path != "-":

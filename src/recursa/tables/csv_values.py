@@ -14,9 +14,9 @@ from recursa.formats.text import normalize
 Parser = Callable[[pa.Array], pa.Array]
 """From cells to values, null where a cell has none. It can be pickled."""
 
-NULLS = ("", "-", "--", "?", "nan", "-nan", "nat", "na", "n/a", "#n/a", "null", "none", "<na>")
-NULLS += ("\\n", "–", "—")
-INFINITIES = ("inf", "+inf", "-inf", "infinity", "-infinity")
+NULLS = ["", "-", "--", "–", "—", "?", "\\n"]
+NULLS += ["nan", "-nan", "nat", "na", "n/a", "#n/a", "<na>", "null", "none"]
+INFINITIES = ["inf", "+inf", "-inf", "infinity", "-infinity"]
 
 POINT, COMMA = (
     rf"[-+]?((\d+|[1-9]\d{{0,2}}([{thousands} '’]\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)"
@@ -116,5 +116,5 @@ def times(cells: pa.Array, unit: str) -> pa.Array:
     return cells.cast(utc)
 
 
-INTEGERS = tuple(partial(numbers, kind=kind) for kind in ("int64", "uint64"))
-TIMES = tuple(partial(times, unit=unit) for unit in ("us", "ns"))
+INTEGERS: tuple[Parser, ...] = tuple(partial(numbers, kind=kind) for kind in ("int64", "uint64"))
+TIMES: tuple[Parser, ...] = tuple(partial(times, unit=unit) for unit in ("us", "ns"))
