@@ -1,0 +1,67 @@
+"""Pictures as files."""
+
+import os
+import threading
+import warnings
+from pathlib import PurePath
+from typing import Any
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from recursa.core.errors import InputError
+from recursa.formats.atomic import PathLike, atomic_file
+from recursa.plots.canvas import wrong_type
+
+_DOTS_PER_INCH = 150
+_UNDATED: dict[str, dict[str, Any]] = {
+    "png": {},
+    "svg": {"Date": None},
+    "pdf": {"CreationDate": None},
+}
+_SETTINGS: Any = {
+    "svg.fonttype": "none",  # Text, not outlines.
+    "svg.hashsalt": "recursa",  # Ids are random otherwise.
+    "svg.image_inline": True,
+    "pdf.fonttype": 42,  # TrueType.
+    "pdf.use14corefonts": False,
+}
+# Matplotlib takes these settings from its globals alone, so one save at a time borrows those.
+_borrowing = threading.Lock()
+
+
+def save(picture: Axes | Figure, path: PathLike, *, overwrite: bool = False) -> None:
+    """Write the figure that holds a picture as PNG, SVG or PDF, by the suffix of `path`.
+
+    The file is whole or absent, and the same picture gives the same bytes.
+    """
+    if not isinstance(picture, Axes | Figure):
+        raise wrong_type("The picture", "a Matplotlib Axes or Figure", picture)
+    kind = format_of(path)
+    figure: Any = picture
+    while not isinstance(figure, Figure):  # There may be subfigures on the way.
+        figure = figure.figure
+    with (
+        atomic_file(path, overwrite=overwrite) as draft,
+        _borrowing,
+        matplotlib.rc_context(_SETTINGS),
+        warnings.catch_warnings(),
+    ):
+        # The picture itself shows a box for a character that no font has.
+        warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
+        figure.savefig(
+            draft, format=kind, dpi=_DOTS_PER_INCH, bbox_inches="tight", metadata=_UNDATED[kind]
+        )
+
+
+def format_of(path: PathLike) -> str:
+    """The format that a file's name asks for. It is cheap, so ask before long work."""
+    if not isinstance(path, str | os.PathLike):
+        raise wrong_type("The path", "text or a Path", path)
+    if (kind := PurePath(path).suffix.lower()[1:]) not in _UNDATED:
+        raise InputError(
+            f"Cannot tell the kind of picture from the name {os.fspath(path)!r}. "
+            "End it in .png, .svg or .pdf."
+        )
+    return kind
