@@ -136,6 +136,58 @@ def test_categories_of_files_are_joined(tmp_path, any_memory, total, index):
     assert after.to_pylist() == in_order(pa.concat_tables(parts)).to_pylist()
 
 
+def categories(values, ordered=False):
+    indices = pa.array(np.arange(ROWS) % len(values), pa.int8())
+    return pa.DictionaryArray.from_arrays(indices, values, ordered=ordered)
+
+
+def test_ordered_categories_keep_their_order_or_are_refused(tmp_path):
+    def sort_with(*lists):
+        parts = (points(c=categories(list(some), ordered=True)) for some in lists)
+        paths = [save(part, tmp_path / f"{n}.parquet") for n, part in enumerate(parts)]
+        return pq.read_table(sort(paths, tmp_path, overwrite=True))["c"]
+
+    assert sort_with("SL", "SML").chunk(0).dictionary.to_pylist() == ["S", "M", "L"]
+    with pytest.raises(InputError, match="ordered, but not alike"):
+        sort_with("SML", "LMS")
+
+
+def test_a_dictionary_that_only_compresses_is_made_anew(tmp_path, any_memory, monkeypatch):
+    monkeypatch.setattr("recursa.tables.categories.MAX_JOINED", 3)
+    parts = [points(seed=n, c=categories([f"a{n}", f"b{n}"])) for n in range(3)]
+    paths = [save(part, tmp_path / f"{n}.parquet") for n, part in enumerate(parts)]
+    after, before = pq.read_table(sort(paths, tmp_path)), pa.concat_tables(parts)
+    assert (after.schema, after.to_pylist()) == (before.schema, in_order(before).to_pylist())
+
+
+def annotated(path, column, old, new):
+    """Arrow cannot write these types, so the Thrift that follows the name `odd` is edited."""
+    data = save(points(odd=column), path, store_schema=False).read_bytes()
+    size = int.from_bytes(data[-8:-4], "little") + len(new) - len(old)
+    data = data.replace(b"odd" + old, b"odd" + new, 1)
+    path.write_bytes(data[:-8] + size.to_bytes(4, "little") + b"PAR1")
+    return path
+
+
+def test_an_enum_stays_text(tmp_path):
+    path = annotated(tmp_path / "in.parquet", cycled(["a"]), b"%\x00L\x1c", b"%\x08LL")
+    assert storage(path)[2][1] == "Enum"
+    assert pq.read_table(sort(path, tmp_path))["odd"].unique().drop_null().to_pylist() == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("name", "column", "old", "new"),
+    [
+        ("BSON", cycled(["a"]), b"%\x00L\x1c", b"%\x28L\xdc"),
+        ("INTERVAL", cycled([bytes(12)], pa.binary(12)), b"", b"%\x2a"),
+        ("VARIANT", cycled([{"metadata": b"", "value": b""}]), b"\x15\x04", b"\x15\x04\\\x0c \0\0"),
+    ],
+)
+def test_a_type_that_would_come_back_as_bytes_is_refused(tmp_path, name, column, old, new):
+    with pytest.raises(InputError, match=f"'odd' .* type {name}"):
+        sort(annotated(tmp_path / "in.parquet", column, old, new), tmp_path)
+
+
 def test_nested_views_keep_their_values(tmp_path, any_memory):
     table = points(tags=cycled([["a", "b" * 20], []], pa.list_(pa.string_view())))
     after = pq.read_table(sort(save(table, tmp_path / "in.parquet"), tmp_path))
@@ -143,7 +195,12 @@ def test_nested_views_keep_their_values(tmp_path, any_memory):
 
 
 @pytest.mark.parametrize(
-    "index", [pd.RangeIndex(ROWS), pd.RangeIndex(7, 7 + 2 * ROWS, 2, name="id")]
+    "index",
+    [
+        pd.RangeIndex(ROWS),
+        pd.RangeIndex(7, 7 + 2 * ROWS, 2, name="id"),
+        pd.RangeIndex(ROWS, name="x"),
+    ],
 )
 def test_a_range_index_is_kept_only_if_named(tmp_path, index, any_memory):
     frame = points().to_pandas().set_index(index)
@@ -194,6 +251,30 @@ def test_partitions_become_columns(tmp_path, name):
         (root / "in [1]" / clutter).touch()
     after = pq.read_table(sort(root / name, tmp_path, by="x,year"))
     assert after.to_pydict() == {"x": [1] * 3, "year": [9, 9, 10], "code": [None, "a/b", "007"]}
+
+
+def test_links_add_no_rows(tmp_path):
+    path = save(points(1), tmp_path / "in/a.parquet")
+    for name, target in {"b.parquet": path, "loop": path.parent, "again": path.parent}.items():
+        path.with_name(name).symlink_to(target)
+    assert files.open_source([path.parent, tmp_path / "in/../in"]).files == [path]
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("b.csv.gz", "is compressed"),
+        ("_delta_log/0.json", "a Delta table"),
+        ("metadata/v1.metadata.json", "an Iceberg table"),
+        ("city=%E9/a.parquet", "not UTF-8"),
+        ("a=1/a=2/a.parquet", "'a' twice"),
+    ],
+)
+def test_a_folder_that_would_be_misread_is_refused(tmp_path, name, message):
+    (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+    (tmp_path / name).write_text("text")
+    with pytest.raises(InputError, match=message):
+        files.open_source(tmp_path)
 
 
 def test_files_come_in_natural_order_and_once(tmp_path):

@@ -1,7 +1,8 @@
 """The engine, on budgets so small that every table is cut into many buckets and spilled."""
 
-import errno
 import math
+import pickle
+import threading
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from recursa import InputError, LimitError, hilbert, tables
-from recursa.tables import local, sorting
+from recursa.tables import sorting
 
 
 @pytest.fixture(autouse=True)
@@ -102,19 +103,119 @@ def test_a_failure_leaves_the_earlier_output_and_nothing_else(table, tmp_path, m
         tables.sort(table, output, by="x,y", bounds=(0, 0, 0.5, 0.5), overwrite=True)
     with pytest.raises(LimitError):
         tables.sort(table, output, by="x,y", overwrite=True, time_limit=1e-6)
-
-    def full(**_):
-        raise OSError(errno.ENOSPC, "full")
-
-    monkeypatch.setattr(local.tempfile, "TemporaryFile", full)
-    with pytest.raises(InputError, match="No space left"):
-        tables.sort(table, output, by="x,y", overwrite=True)
     assert (output.read_text(), sorted(tmp_path.iterdir())) == ("earlier", [table, output])
+
+
+@pytest.mark.parametrize("held_bytes", [0, 10**9], ids=["the spill", "the output"])
+def test_a_write_that_the_system_refuses_leaves_the_earlier_output(tmp_path, replan, held_bytes):
+    resource = pytest.importorskip("resource")
+    replan(buckets=2, held_bytes=held_bytes)
+    table = write(tmp_path / "in.parquet", np.random.default_rng(0).random((2000, 2)), 500)
+    output = tmp_path / "out.parquet"
+    output.write_text("earlier")
+    usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (10_000, usual[1]))
+    try:
+        with pytest.raises(InputError, match=r"Cannot write .*out\.parquet: File too large"):
+            tables.sort(table, output, by="x,y", overwrite=True, backend="python")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+    assert (output.read_text(), sorted(tmp_path.iterdir())) == ("earlier", [table, output])
+
+
+@pytest.mark.parametrize("step", ["Opening", "Measuring", "Reading", "Writing"])
+def test_ctrl_c_at_any_step_leaves_no_file_and_no_thread_at_work(table, tmp_path, step):
+    def progress(doing, done):
+        if doing == step:
+            raise KeyboardInterrupt
+
+    before = set(threading.enumerate())
+    with pytest.raises(KeyboardInterrupt) as held:  # Its traceback keeps the generators alive.
+        tables.sort(table, tmp_path / "out.parquet", by="x,y", progress=progress)
+    started = {thread.name for thread in set(threading.enumerate()) - before}
+    assert [name for name in started if not name.startswith("recursa")] == []
+    assert (held.type, list(tmp_path.iterdir())) == (KeyboardInterrupt, [table])
+
+
+@pytest.mark.parametrize("suffix", ["parquet", "csv"])
+def test_the_boxes_are_those_of_the_cells_of_each_row_group(tmp_path, suffix):
+    points = np.random.default_rng(0).integers(0, 8, (70, 2)).astype(float)
+    points[[0, 9, *range(14, 21), 69], 0] = math.nan
+    source = write(tmp_path / "in.parquet", points)
+    if suffix == "csv":
+        lines = (f"{x},{y}\n".replace("nan", "") for x, y in points)
+        (source := tmp_path / "in.csv").write_text("x,y\n" + "".join(lines))
+    done = tables.sort(source, tmp_path / "out.parquet", by="x,y", order=3, row_group_rows=7)
+    in_order = points[hilbert.argsort(points, order=3)]
+    for rows, boxes in (points, done.boxes_before), (in_order, done.boxes_after):
+        groups = [group[~np.isnan(group[:, 0])] for group in rows.reshape(-1, 7, 2)]
+        expected = [[x.min(axis=0), x.max(axis=0)] for x in groups if len(x)]
+        assert np.array_equal(boxes, expected)
+        assert not boxes.flags.writeable
+    assert pickle.loads(pickle.dumps(done)) == done
+    assert (done.by, done.order, len(repr(done)) < 150) == (("x", "y"), 3, True)
+
+
+def test_an_error_names_the_row_and_column_of_the_table(tmp_path):
+    table = write(tmp_path / "in.parquet", [(0, 0)] * 40 + [(0, 9)])
+    how = {"by": "x,y", "bounds": (0, 0, 1, 1)}
+    message = r"^Row 41 is out of bounds: it has 9\.0 in 'y', .* give --clip"
+    with pytest.raises(InputError, match=message):
+        tables.sort(table, tmp_path / "out.parquet", **how)
+    with pytest.raises(InputError, match=message):
+        tables.sort_table(pq.read_table(table), **how)
+    with pytest.raises(InputError, match=r"^Cannot sort by 'a,b'\."):
+        tables.sort_table(pa.table({"x": [1], "a,b": [b""]}), by='x, "a,b"')
+
+
+def test_a_rerun_does_not_take_its_output_for_more_rows(table, tmp_path):
+    output, how = tmp_path / "out.parquet", {"by": "x,y", "overwrite": True}
+    assert tables.sort(tmp_path, output, **how).value == 60
+    for name in tmp_path, tmp_path / "*.parquet":
+        with pytest.raises(InputError, match="takes in the output"):
+            tables.sort(name, output, **how)
+    assert tables.sort(output, output, **how).value == 60
+    assert tables.sort([output, table], output, **how).value == 120
+
+
+def test_a_file_that_changes_during_the_sort_is_refused(table, tmp_path):
+    def progress(doing, done):
+        if doing == "Measuring":
+            write(table, [(0, 0)] * 60)
+
+    with pytest.raises(InputError, match="changed while"):
+        tables.sort(table, tmp_path / "out.parquet", by="x,y", progress=progress, workers=1)
+
+
+@pytest.mark.parametrize(
+    ("how", "message"),
+    [
+        ({"inputs": None}, "An input must be the name"),
+        ({"inputs": pa.table({"x": [1]})}, "use tables.sort_table"),
+        ({"inputs": "s3://bucket/a.parquet"}, "is an address"),
+        ({"inputs": "a" * 5000}, "too long"),
+        ({"output": ""}, "The output must be the name"),
+        ({"output": "a\0.csv"}, "The output must be the name"),
+        ({"by": 3}, "must be names"),
+        ({"by": ["x", 1]}, "must be names"),
+        ({"by": "x," * 99}, "not 100"),
+        ({"key_column": ""}, "must be a name"),
+        ({"key_column": True}, "must be a name"),
+        ({"scale": "rank"}, "must be a Scale"),
+    ],
+)
+def test_a_wrong_argument_is_an_input_error(table, tmp_path, how, message):
+    with pytest.raises(InputError, match=message):
+        tables.sort(**{"inputs": table, "output": tmp_path / "out.parquet", "by": "x,y", **how})
 
 
 def test_a_folder_of_other_files_is_never_replaced(table, tmp_path):
     with pytest.raises(InputError, match=r"holds in\.parquet"):
         tables.sort(table, f"{tmp_path}/", by="x,y", overwrite=True)
+    (tmp_path / "spark").mkdir()
+    (tmp_path / "spark/part-00000-c000.snappy.parquet").touch()
+    with pytest.raises(InputError, match="holds part-00000-c000"):
+        tables.sort(table, tmp_path / "spark", by="x,y", overwrite=True)
 
 
 def test_the_command_shares_keys_between_batches(cli, table, tmp_path):

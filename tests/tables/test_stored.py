@@ -1,3 +1,4 @@
+import json
 import random
 from datetime import datetime, timedelta
 
@@ -5,7 +6,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from recursa import InputError, tables
+from recursa import InputError, hilbert, tables
 
 START = datetime(2024, 1, 1)
 CITIES = ["007", "Bern", "Lima, Peru", "Oslo", "Rome"]
@@ -70,3 +71,40 @@ def test_a_table_without_one_layout_is_refused(source, tmp_path):
     }.items():
         with pytest.raises(InputError, match=message):
             tables.read_layout(tmp_path / name)
+
+
+VERSION_1 = """{"format": "recursa.tables.layout", "version": 1, "by": ["lon", "city"],
+"scale": {"format": "recursa.hilbert.scale", "version": 1, "order": 2, "axes": [
+{"method": "linear", "kind": "number", "low": "-1.5", "high": "1.5"},
+{"method": "rank", "kind": "text", "breaks": ["Bern", "Lima", "Oslo"]}]},
+"clipped": true, "key_column": "key"}"""
+
+
+def test_version_1_of_the_layout_keeps_its_meaning(tmp_path):
+    table = pa.table({"lon": [9, 0.5, -1.5], "city": ["Aden", "Rome", "Kyiv"]})
+    path = tmp_path / "old.parquet"
+    pq.write_table(table.replace_schema_metadata({"recursa.hilbert": VERSION_1}), path)
+    layout = tables.read_layout(path)
+    assert (layout.by, layout.clipped, layout.key_column) == (("lon", "city"), True, "key")
+    # The cells are (3, 0), (2, 3) and (0, 1).
+    assert hilbert.keys(table, scale=layout.scale, clip=True).tolist() == [15, 9, 3]
+    assert json.loads(layout.to_json()) == json.loads(VERSION_1)
+    assert str(layout) == "Hilbert order 2 by 'lon', 'city', with keys in 'key'"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (VERSION_1.replace('"version": 1, "by"', '"version": 2, "by"'), "Upgrade Recursa"),
+        (VERSION_1.replace('["lon", "city"]', '["lon"]'), "each axis"),
+        (VERSION_1.replace('"key"}', "7}"), "'key_column'"),
+        (VERSION_1.replace("tables.layout", "other"), "damaged"),
+        ("[" * 100_000, "damaged"),
+        (b"\xff", "damaged"),
+        (None, "damaged"),
+    ],
+    ids=range(7),
+)
+def test_a_layout_that_cannot_be_trusted_is_refused(text, message):
+    with pytest.raises(InputError, match=message):
+        tables.Layout.from_json(text)

@@ -91,7 +91,8 @@ def _listed(inputs: object, output: Path | None, run: Run) -> tuple[list[Path], 
     names = [as_path(name, "An input") for name in (inputs if is_many else [inputs])]  # type: ignore[attr-defined]
     if not names:
         raise InputError("Give at least one file to sort.")
-    roots, files = [], {}
+    roots = []
+    files: dict[Path, Path] = {}
     for name in names:
         root, found = expand(name, run)
         real = [Path(os.path.realpath(file)) for file in found]

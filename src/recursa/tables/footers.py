@@ -1,12 +1,13 @@
 """What the footers of Parquet files say, and the one schema that several files share."""
 
-import json
+import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from itertools import zip_longest
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -14,8 +15,11 @@ import pyarrow.parquet as pq
 from recursa.core.errors import InputError
 from recursa.core.run import Run
 from recursa.tables.layout import METADATA_KEY
+from recursa.tables.metadata import read_object
 
 _BUFFER_BYTES = 1 << 16  # For each column. Without a buffer, Arrow loads a whole row group.
+_UNWRITABLE = re.compile(r"field_id=-?\d+ (.*) \((Interval|BSON|Variant)(\(\d+\))?\)( {|;)\n")
+_FOOTER_GROWTH = 12  # From its bytes in the file to Arrow's objects.
 _CODECS = {"UNCOMPRESSED": "NONE", "LZ4_RAW": "LZ4", "LZ4_HADOOP": "LZ4", "UNKNOWN": "LZ4"}
 
 
@@ -34,8 +38,8 @@ class Footer(NamedTuple):
     """With all of the file's metadata but Arrow's copy of the schema, and an earlier layout."""
     leaves: list[Leaf]
     group_rows: list[int]
-    stored_bytes: int = 0
-    """The size of its rows, encoded but not compressed."""
+    group_bytes: Sequence[int] = ()
+    """Encoded, but not compressed."""
 
 
 @contextmanager
@@ -43,7 +47,7 @@ def open_parquet(path: Path, int96_unit: str = "ns") -> Iterator[pq.ParquetFile]
     """Any failure to read, within the block, is an `InputError` that names the file."""
     try:
         stat = path.stat()
-        with pa.OSFile(str(path)) as file:
+        with pa.OSFile(os.fsencode(path)) as file:
             yield pq.ParquetFile(
                 file,
                 metadata=_metadata(path, stat.st_ino, stat.st_size, stat.st_mtime_ns),
@@ -62,7 +66,7 @@ def open_parquet(path: Path, int96_unit: str = "ns") -> Iterator[pq.ParquetFile]
 @lru_cache(maxsize=4)
 def _metadata(path: Path, *version: int) -> pq.FileMetaData:
     """A footer grows with the row groups, so parsing it for each would take quadratic time."""
-    with pa.OSFile(str(path)) as file:
+    with pa.OSFile(os.fsencode(path)) as file:
         return pq.read_metadata(file)
 
 
@@ -79,6 +83,7 @@ def read_footers(files: Sequence[Path], int96_unit: str, run: Run) -> list[Foote
     footers: list[Footer] = []
     for path in files:
         run.check("Opening", len(footers) / len(files))
+        run.afford(f"The footer of {path}", memory=_FOOTER_GROWTH * _footer_bytes(path))
         footer = _read_footer(path, int96_unit)
         # The parts of a table share these, which would otherwise grow with files times columns.
         if footers and footer.leaves == footers[-1].leaves:
@@ -89,6 +94,17 @@ def read_footers(files: Sequence[Path], int96_unit: str, run: Run) -> list[Foote
     return footers
 
 
+def _footer_bytes(path: Path) -> int:
+    """0 for a file whose end is amiss, which Arrow will then explain."""
+    try:
+        with path.open("rb") as file:
+            end = file.seek(-8, os.SEEK_END)
+            size = int.from_bytes(file.read(4), "little")
+    except OSError:
+        return 0
+    return size if size <= end else 0
+
+
 def _read_footer(path: Path, int96_unit: str) -> Footer:
     with open_parquet(path, int96_unit) as file:
         groups = [file.metadata.row_group(group) for group in range(file.num_row_groups)]
@@ -97,7 +113,7 @@ def _read_footer(path: Path, int96_unit: str) -> Footer:
             Leaf(
                 column.path,
                 column.physical_type,
-                json.loads(column.logical_type.to_json()),
+                read_object(column.logical_type.to_json()) or _no_type(path, column.path),
                 _CODECS.get(codec := next(codecs), codec) if groups else None,
             )
             for column in file.schema
@@ -107,7 +123,26 @@ def _read_footer(path: Path, int96_unit: str) -> Footer:
             metadata.pop(key, None)
         schema = file.schema_arrow.with_metadata(metadata)
         rows = [group.num_rows for group in groups]
-        return Footer(path, schema, leaves, rows, sum(group.total_byte_size for group in groups))
+        if min(rows, default=0) < 0 or file.metadata.num_rows not in (
+            sum(rows),
+            0,
+        ):  # 0: not stated.
+            raise InputError(f"{path} is damaged: its row groups do not add up to its rows.")
+        _check_types(path, file.schema)
+        return Footer(path, schema, leaves, rows, [group.total_byte_size for group in groups])
+
+
+def _no_type(path: Path, column: str) -> NoReturn:
+    raise InputError(f"{path} is damaged: the type of the column {column!r} cannot be read.")
+
+
+def _check_types(path: Path, schema: pq.ParquetSchema) -> None:
+    """Only the schema's text tells the types of groups."""
+    if found := _UNWRITABLE.search(str(schema)):
+        raise InputError(
+            f"The column {found[1]!r} of {path} has the Parquet type {found[2].upper()}, which "
+            "Arrow would write back as bare bytes. Cast it to another type first."
+        )
 
 
 def shared_schema(footers: Sequence[Footer]) -> pa.Schema:

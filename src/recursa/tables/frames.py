@@ -15,7 +15,7 @@ from recursa.hilbert.scale import Method
 from recursa.tables import geo, keys
 from recursa.tables.footers import Footer
 from recursa.tables.layout import METADATA_KEY, Layout
-from recursa.tables.pandas_index import settle_index
+from recursa.tables.pandas_index import index_array, settle_index
 from recursa.tables.source import find_columns, listed
 from recursa.tables.widening import movable
 
@@ -41,6 +41,8 @@ def sort_table(
     The arguments and the order are those of `sort`. A frame's rows keep their index labels.
     """
     run, kind = Run(**options), _kind_of(table)
+    # The calls below report to this run, so that one clock covers them all.
+    options = options | {"time_limit": None, "progress": run.check}
     keys.check_key_column(key_column, kind.names)
     names, values = zip(*kind.axes(keys.column_names(by)), strict=True)
     keys.check_scaling(len(names), order, bounds, method, scale)
@@ -65,7 +67,9 @@ class _Arrow:
         footers = [Footer(Path("the table"), table.schema, [], [len(table)])]
         schema, index = settle_index(table.schema, footers)
         schema, geometries = geo.merge(schema, footers)
-        self._table = pa.Table.from_arrays([*table.columns, *map(pa.array, index)], schema=schema)
+        self._table = pa.Table.from_arrays(
+            [*table.columns, *map(index_array, index)], schema=schema
+        )
         self._geometries = {geometry.name: geometry for geometry in geometries}
         self.names = schema.names
 
@@ -86,10 +90,13 @@ class _Arrow:
         schema = self._table.schema
         metadata = {**(schema.metadata or {}), METADATA_KEY.encode(): layout.to_json()}
         run.afford("The sorted copy", memory=self._table.nbytes)
-        columns = []
-        for column in self._table.columns:
+        columns: list[pa.ChunkedArray] = []
+        for name, column in zip(self.names, self._table.columns, strict=True):
             run.check("Reordering", len(columns) / len(self.names))
-            columns.append(movable(column).take(rows))
+            try:
+                columns.append(movable(column).take(rows))
+            except (pa.ArrowInvalid, pa.ArrowNotImplementedError) as error:
+                raise InputError(f"Arrow cannot reorder the column {name!r}: {error}") from None
         return pa.Table.from_arrays(columns, schema=schema.with_metadata(metadata))
 
     @staticmethod

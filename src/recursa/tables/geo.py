@@ -9,8 +9,10 @@ from typing import Any
 import pyarrow as pa
 
 from recursa.core.errors import InputError
+from recursa.core.integers import shorten
 from recursa.tables.footers import Footer, Leaf
 from recursa.tables.geometry import BOX_TYPE, SIDES, Geometry
+from recursa.tables.metadata import read_object
 
 _KEY = b"geo"
 _TYPES = ("Geometry", "Geography")
@@ -24,18 +26,18 @@ def merge(schema: pa.Schema, footers: Sequence[Footer]) -> tuple[pa.Schema, list
     for footer in footers:
         if _typed(footer.leaves) != typed:
             raise InputError(f"{first.path} and {footer.path} differ in geometry type or CRS.")
-    geometries = {name: Geometry(name, True) for name in typed if name in schema.names}
+    geometries = {x: _geometry(x, {"encoding": "WKB"}, schema) for x in typed if x in schema.names}
     if _KEY not in (schema.metadata or {}):
         return schema, list(geometries.values())
     described = [_described(footer) for footer in footers]
     merged = {**described[0], "columns": {}}
-    for name in described[0]["columns"]:
+    for name in dict.fromkeys(name for each in described for name in each["columns"]):
         columns = [each["columns"].get(name, {}) for each in described]
         _check_agreement(name, columns, footers)
         filled = [x for x, file in zip(columns, footers, strict=True) if any(file.group_rows)]
         merged["columns"][name] = column = _merged(filled or columns)
         if name in schema.names:
-            geometries[name] = _geometry(schema.field(name), column, schema)
+            geometries[name] = _geometry(name, column, schema)
     if merged != described[0]:
         schema = _with_description(schema, merged)
     return schema, sorted(geometries.values(), key=lambda x: x.name != merged["primary_column"])
@@ -44,14 +46,14 @@ def merge(schema: pa.Schema, footers: Sequence[Footer]) -> tuple[pa.Schema, list
 def add_covering(schema: pa.Schema, geometries: Sequence[Geometry]) -> tuple[pa.Schema, Geometry]:
     """The schema with a last column for the primary geometry's boxes, and that geometry."""
     primary, taken = geometries[0], set(map(str.casefold, schema.names))
-    if _KEY not in (schema.metadata or {}):
+    described = read_object((schema.metadata or {}).get(_KEY)) or {}
+    if not _inside(described, "columns", primary.name):
         raise InputError(
             "--bbox needs GeoParquet's metadata. This file has only Parquet's geometry type, whose "
             "statistics let readers skip row groups without it."
         )
     names = chain(["bbox", f"{primary.name}_bbox"], (f"bbox_{number}" for number in count(2)))
     name = next(name for name in names if name.casefold() not in taken)
-    described = json.loads(schema.metadata[_KEY])
     described["columns"][primary.name]["covering"] = {"bbox": {x: [name, x] for x in SIDES}}
     if str(described.get("version", "0.")).startswith(("0.", "1.0")):
         described["version"] = "1.1.0"  # The first to have coverings.
@@ -88,7 +90,7 @@ class _Wkb(pa.ExtensionType):  # type: ignore[misc]
 def _geoarrow(logical: dict[str, Any]) -> bytes:
     """GeoArrow's parameters for a Parquet type."""
     crs = str(logical.get("crs") or _DEFAULTS["crs"])
-    parameters = {"crs": json.loads(crs) if crs.startswith("{") else crs}
+    parameters = {"crs": read_object(crs) or crs}
     if logical["Type"] == "Geography":
         parameters["edges"] = logical.get("algorithm", "spherical")
     return json.dumps(parameters).encode()
@@ -101,14 +103,28 @@ def _typed(leaves: Sequence[Leaf]) -> dict[str, dict[str, Any]]:
 def _described(footer: Footer) -> dict[str, Any]:
     if _KEY not in (footer.schema.metadata or {}):
         raise InputError(f"{footer.path} is not GeoParquet, and other files of the input are.")
-    try:
-        described = dict(json.loads(footer.schema.metadata[_KEY]))
-        columns = described["columns"]
-        if described["primary_column"] in columns and all(x["encoding"] for x in columns.values()):
-            return described
-    except (AttributeError, KeyError, TypeError, ValueError):
-        pass
-    raise InputError(f"The GeoParquet metadata of {footer.path} is damaged.")
+    described = read_object(footer.schema.metadata[_KEY]) or {}
+    columns, primary = described.get("columns"), described.get("primary_column")
+    if not (
+        isinstance(columns, dict)
+        and isinstance(primary, str)
+        and primary in columns
+        and all(isinstance(_inside(column, "encoding"), str) for column in columns.values())
+    ):
+        raise InputError(f"The GeoParquet metadata of {footer.path} is damaged.")
+    return described
+
+
+def _inside(value: Any, *keys: str) -> Any:
+    """What lies at this path within JSON, or None."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value
+
+
+def _is_list(value: Any, kind: Any) -> bool:
+    """Whether it is a list of one or more of this type."""
+    return isinstance(value, list) and bool(value) and all(isinstance(x, kind) for x in value)
 
 
 def _with_description(schema: pa.Schema, described: dict[str, Any]) -> pa.Schema:
@@ -141,15 +157,16 @@ def _merged(columns: list[dict[str, Any]]) -> dict[str, Any]:
             merged[key] = values[0]
         elif key == "bbox" and (box := _union(values)):
             merged[key] = box
-    if "geometry_types" in merged:
-        kinds: list[Any] = [column.get("geometry_types") for column in columns]
-        merged["geometry_types"] = list(dict.fromkeys(chain(*kinds))) if all(kinds) else []
+    kinds: list[Any] = [column.get("geometry_types") for column in columns]
+    if kinds.count(kinds[0]) < len(kinds):
+        are_known = all(_is_list(some, str) for some in kinds)
+        merged["geometry_types"] = list(dict.fromkeys(chain(*kinds))) if are_known else []
     return merged
 
 
 def _union(boxes: list[Any]) -> list[float] | None:
     """None if a box is absent, has other axes, or crosses the antimeridian."""
-    if not all(boxes) or len(set(map(len, boxes))) > 1:
+    if not all(_is_list(box, int | float) for box in boxes) or len(set(map(len, boxes))) > 1:
         return None
     dims, sides = len(boxes[0]) // 2, list(zip(*boxes, strict=True))
     if not all(box[0] <= box[dims] for box in boxes):
@@ -157,26 +174,33 @@ def _union(boxes: list[Any]) -> list[float] | None:
     return [*map(min, sides[:dims]), *map(max, sides[dims:])]
 
 
-def _geometry(field: pa.Field, column: dict[str, Any], schema: pa.Schema) -> Geometry:
-    is_wkb = column["encoding"] == "WKB"
+def _geometry(name: str, column: dict[str, Any], schema: pa.Schema) -> Geometry:
+    is_wkb, field = column["encoding"] == "WKB", _only(name, schema)
     kind = getattr(field.type, "storage_type", field.type)
     while not is_wkb and (pa.types.is_list(kind) or pa.types.is_large_list(kind)):
         kind = kind.value_type
-    if not ("binary" in str(kind) if is_wkb else _has(kind, ["x"]) and _has(kind, ["y"])):
+    is_bytes = str(kind) in ("binary", "large_binary", "binary_view")
+    if not (is_bytes if is_wkb else _has_number(kind, ["x"]) and _has_number(kind, ["y"])):
         raise InputError(
-            f"The geometry {field.name!r} is said to be encoded as {column['encoding']}, "
+            f"The geometry {name!r} is said to be encoded as {shorten(column['encoding'])}, "
             f"but its type is {field.type}."
         )
-    box = (column.get("covering") or {}).get("bbox", {})
-    covering = tuple(tuple(box.get(side, ())) for side in SIDES)
+    paths = [_inside(column, "covering", "bbox", side) for side in SIDES]
     # Tools that drop a column often leave its mention behind.
-    usable = all(path and _has(pa.struct(schema), path) for path in covering)
-    return Geometry(field.name, is_wkb, covering if usable else ())
+    usable = all(_is_list(path, str) and _has_number(pa.struct(schema), path) for path in paths)
+    return Geometry(name, is_wkb, tuple(map(tuple, paths)) if usable else ())
 
 
-def _has(kind: pa.DataType, path: Sequence[str]) -> bool:
+def _only(name: str, schema: pa.Schema) -> pa.Field:
+    if schema.names.count(name) > 1:
+        raise InputError(f"Several columns have the name of the geometry {name!r}.")
+    return schema.field(name)
+
+
+def _has_number(kind: pa.DataType, path: Sequence[str]) -> bool:
     for name in path:
-        if not pa.types.is_struct(kind) or kind.get_field_index(name) < 0:
+        found = [x.type for x in kind if x.name == name] if pa.types.is_struct(kind) else []
+        if len(found) != 1:
             return False
-        kind = kind.field(name).type
-    return True
+        (kind,) = found
+    return bool(pa.types.is_floating(kind) or pa.types.is_integer(kind))

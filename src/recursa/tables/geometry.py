@@ -88,4 +88,4 @@ def _field(batch: pa.RecordBatch, path: tuple[str, ...]) -> pa.Array:
 
 
 def _floats(array: pa.Array) -> Any:
-    return array.cast(pa.float64()).to_numpy(zero_copy_only=False)
+    return array.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)

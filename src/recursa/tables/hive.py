@@ -1,10 +1,11 @@
 """Columns that are kept in the names of folders, as in `year=2024/city=Oslo/part-0.parquet`."""
 
+import os
 import re
 from collections.abc import Sequence
 from itertools import takewhile
 from pathlib import Path
-from urllib.parse import unquote
+from urllib.parse import unquote_to_bytes
 
 import pyarrow as pa
 
@@ -28,8 +29,22 @@ def partition_columns(files: Sequence[Path], roots: Sequence[Path]) -> dict[str,
 
 
 def _pairs(folders: Sequence[str]) -> dict[str, str | None]:
-    pairs = (folder.split("=", 1) for folder in folders if "=" in folder[1:])
-    return {unquote(name): None if value == _NULL else unquote(value) for name, value in pairs}
+    pairs: dict[str, str | None] = {}
+    for folder in folders:
+        if folder.find("=") < 1:
+            continue
+        name, value = map(_unescaped, folder.split("=", 1))
+        if name in pairs:
+            raise InputError(f"The folders {'/'.join(folders)} give the column {name!r} twice.")
+        pairs[name] = None if value == _NULL else value
+    return pairs
+
+
+def _unescaped(text: str) -> str:
+    try:
+        return unquote_to_bytes(os.fsencode(text)).decode()
+    except UnicodeError:
+        raise InputError(f"{text!r}, in the name of a partition, is not UTF-8.") from None
 
 
 def _typed(values: list[str | None]) -> pa.Array:

@@ -6,7 +6,6 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -14,13 +13,14 @@ from recursa.core.errors import InputError
 from recursa.core.run import Run
 from recursa.tables import geo
 from recursa.tables.categories import shared_categories
-from recursa.tables.footers import open_parquet, read_footers, shared_schema, version_of
+from recursa.tables.footers import Footer, open_parquet, read_footers, shared_schema, version_of
 from recursa.tables.int96 import int96_unit
-from recursa.tables.pandas_index import settle_index
+from recursa.tables.pandas_index import index_array, settle_index
 from recursa.tables.source import Axes, find_columns, listed
 from recursa.tables.widening import widened
 
 _PROBE_ROWS = 64
+_PAGE_BYTES = 2 << 20  # Most writers end a page, and a dictionary, at 1 MB each.
 
 
 class _Group(NamedTuple):
@@ -45,7 +45,8 @@ class ParquetSource:
         self._int96_unit = int96_unit(footers, run)
         if self._int96_unit != "ns":
             footers = read_footers(files, self._int96_unit, run)
-        self.stored_bytes = sum(footer.stored_bytes for footer in footers)
+        self.stored_bytes = sum(sum(footer.group_bytes) for footer in footers)
+        self.reader_bytes = max(map(_reader_bytes, footers))
         self.leaves = max(footers, key=lambda footer: bool(footer.group_rows)).leaves
         self._groups = [
             _Group(file, number, end - rows, rows)
@@ -55,7 +56,7 @@ class ParquetSource:
         self.pieces = len(self._groups)
 
         self._stored, self.categories = shared_categories(
-            widened(shared_schema(footers)), footers, run
+            widened(shared_schema(footers), self.leaves), footers, run
         )
         schema, self._index = settle_index(self._stored, footers)
         self._partitions = {
@@ -121,8 +122,12 @@ class ParquetSource:
             return pa.repeat(self._partitions[name][file], len(batch))
         if name == self._new_box:
             return self.geometries[0].covering_array(batch)
-        index = self._index[file][row:]
-        return pa.array(index.start + index.step * np.arange(len(batch)))
+        return index_array(self._index[file][row : row + len(batch)])
+
+
+def _reader_bytes(footer: Footer) -> int:
+    """However small its batches, a reader holds a page of each column, packed and unpacked."""
+    return 2 * min(max(footer.group_bytes, default=0), len(footer.leaves) * _PAGE_BYTES)
 
 
 def _column(name: str, batch: pa.RecordBatch) -> tuple[Any, ...]:

@@ -2,6 +2,7 @@
 
 import base64
 import inspect
+import os
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
@@ -36,7 +37,7 @@ class ParquetSink:
 
     @contextmanager
     def open(self, path: Path) -> Iterator[Write]:
-        with pa.OSFile(str(path), "wb") as file, ExitStack() as stack:
+        with pa.OSFile(os.fsencode(path), "wb") as file, ExitStack() as stack:
             writer = None
 
             def write(table: pa.Table) -> None:

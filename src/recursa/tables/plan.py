@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from recursa.core.errors import LimitError
 from recursa.core.run import Run
+from recursa.tables.source import BASE_MEMORY
 from recursa.tables.survey import Survey
 
-BASE_MEMORY = 300e6
-"""The interpreter, Arrow and Numba. The rest of the limit is *working* memory."""
 MIN_MEMORY = BASE_MEMORY + 30e6
+MAX_PARTS = 1_000_000
+"""Their names have six digits, so that they sort in the order of their rows."""
 
 _GROUP_ROWS, _GROUP_BYTES = 1 << 17, 32e6
 _CHUNK_BYTES = 2000  # What the writer holds, until a file ends, for each column of a row group.
@@ -44,14 +45,16 @@ def default_group_rows(found: Survey, run: Run) -> int:
 
 
 def make_plan(found: Survey, group_rows: int, file_rows: int, columns: int, run: Run) -> Plan:
+    if found.rows > MAX_PARTS * file_rows:
+        raise LimitError(f"A folder may have up to {MAX_PARTS:,} parts. Raise --part-rows.")
     working = run.memory_limit - BASE_MEMORY
     writing = _writing_bytes(found, group_rows, file_rows, columns, run)
-    threads = max(1, min(run.workers, int(working / _THREAD_BYTES)))
+    threads = max(1, min(run.workers, int(working / (_THREAD_BYTES + found.reader_bytes))))
     size = found.rows * (found.row_bytes + _EXTRA_ROW_BYTES)
     largest = min(_LARGEST_BUCKET, max(working - writing, working / 2) / 7)
     buckets = math.ceil(max(1, size / largest, min(size / _QUICK_BUCKET, _QUICK_BUCKETS)))
     batch = min(max(_QUICK_BATCH, buckets * _PARCEL_BYTES), _LARGEST_BATCH, working / 10 / threads)
-    busy = max(_COPIES * size / buckets + writing, _COPIES * batch * threads)
+    busy = max(_COPIES * size / buckets + writing, (_COPIES * batch + found.reader_bytes) * threads)
     held = max(0, _SAFE_SHARE * working - busy)
     return Plan(int(batch), math.ceil(batch / found.row_bytes), buckets, int(held), threads)
 

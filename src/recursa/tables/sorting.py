@@ -102,7 +102,7 @@ def _sizes(
 ) -> tuple[int, int]:
     """The rows of a row group, and of a file."""
     group_rows = group_rows or default_group_rows(found, run)
-    if part_rows:  # Groups shrink to fill a part evenly.
+    if part_rows:  # Groups shrink, so that they fill a part as nearly as they can.
         return part_rows // math.ceil(part_rows / group_rows), part_rows
     return group_rows, max(
         group_rows, int(_PART_BYTES / found.row_bytes) if is_folder else found.rows

@@ -9,6 +9,9 @@ import pyarrow as pa
 
 from recursa.core.errors import InputError
 
+BASE_MEMORY = 300e6
+"""The interpreter, Arrow and Numba. The rest of a sort's limit is its *working* memory."""
+
 _MOST_LISTED = 200
 
 

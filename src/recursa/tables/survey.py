@@ -16,7 +16,7 @@ from recursa.tables.ahead import ahead
 from recursa.tables.cargo import Cargo, taken
 from recursa.tables.keys import in_table_words
 from recursa.tables.parquet import ParquetSource
-from recursa.tables.source import Axes, Source
+from recursa.tables.source import BASE_MEMORY, Axes, Source
 from recursa.tables.widening import movable
 
 _SAMPLE = 100_000
@@ -31,6 +31,8 @@ class Survey:
     first_rows: tuple[int, ...]
     """The number of the first row of each piece, and then the number of rows."""
     row_bytes: float
+    reader_bytes: int
+    """What a thread holds to read the table at all."""
     sample_rows: NDArray[np.int64]
     sample: Sequence[Any]
     """For each axis, the values of those rows."""
@@ -60,9 +62,18 @@ def survey(
         scale = scale or Scale.fit_batches(batches, **fitting, workers=1)
         for _ in batches:
             pass
-    cargo = Cargo(source.schema, source.categories if isinstance(source, ParquetSource) else {})
-    row_bytes = _row_bytes(source, cargo, counts)
-    return Survey(scale, cargo, (0, *accumulate(counts)), row_bytes, *sampler.sample())
+    categories, stored_bytes, reader_bytes = _storage(source)
+    run.afford("Reading a page of each column", memory=BASE_MEMORY + reader_bytes)
+    cargo, first_rows = Cargo(source.schema, categories), (0, *accumulate(counts))
+    row_bytes = max(_row_bytes(source, cargo, counts), stored_bytes / max(1, first_rows[-1]), 1)
+    return Survey(scale, cargo, first_rows, row_bytes, reader_bytes, *sampler.sample())
+
+
+def _storage(source: Source) -> tuple[dict[int, pa.Array], int, int]:
+    """What only Parquet's footers can tell."""
+    if isinstance(source, ParquetSource):
+        return source.categories, source.stored_bytes, source.reader_bytes
+    return {}, 0, 0
 
 
 def _values(source: Source, axes: Axes) -> Iterator[tuple[int, tuple[Any, ...]]]:
@@ -72,14 +83,13 @@ def _values(source: Source, axes: Axes) -> Iterator[tuple[int, tuple[Any, ...]]]
 
 
 def _row_bytes(source: Source, cargo: Cargo, counts: list[int]) -> float:
-    """The mean size of a row in memory, from the starts of a few pieces, or else as stored."""
+    """The mean size of a row in memory, from the starts of a few pieces."""
     filled = [piece for piece, count in enumerate(counts) if count]
     if not (probes := filled[:: len(filled) // _PROBES + 1]):
         return 1.0
     heads = (next(filter(len, source.read(piece, None, _BATCH_BYTES // 4))) for piece in probes)
     sizes = [sum(column.nbytes for column in cargo.loaded(head)) / len(head) for head in heads]
-    stored = source.stored_bytes / sum(counts) if isinstance(source, ParquetSource) else 0
-    return max(float(np.average(sizes, weights=[counts[piece] for piece in probes])), stored, 1)
+    return float(np.average(sizes, weights=[counts[piece] for piece in probes]))
 
 
 class _Sampler:

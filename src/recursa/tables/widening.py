@@ -1,13 +1,29 @@
-"""Arrow can read views but cannot always reorder them. Large strings and binaries stand in."""
+"""The types that Arrow can read but cannot reorder or write back, and those that stand in."""
 
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import pyarrow as pa
 
+from recursa.tables.footers import Leaf
 
-def widened(schema: pa.Schema) -> pa.Schema:
-    """Within a list or struct, views cannot be written in slices either, so they go for good."""
-    fields = [_unviewed(field) if pa.types.is_nested(field.type) else field for field in schema]
+_UNVIEWED = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
+
+
+def widened(schema: pa.Schema, leaves: Sequence[Leaf]) -> pa.Schema:
+    """Within a list or struct, views cannot be written in slices. An ENUM is read as bytes."""
+    stored = iter(leaves)
+
+    def spelled(kind: pa.DataType) -> pa.DataType:
+        if isinstance(kind, pa.BaseExtensionType):
+            _mapped(pa.field("", kind.storage_type), spelled)  # This passes over its leaves.
+            return kind
+        leaf = next(stored, None)
+        is_enum = leaf is not None and leaf.logical["Type"] == "Enum" and kind == pa.binary()
+        return pa.string() if is_enum else kind
+
+    fields = [_mapped(field, spelled) for field in schema]
+    fields = [_mapped(x, _unviewed) if pa.types.is_nested(x.type) else x for x in fields]
     return pa.schema(fields, schema.metadata)
 
 
@@ -15,20 +31,26 @@ def movable(column: Any) -> Any:
     """The column without views, from which Arrow cannot `take`."""
     if pa.types.is_primitive(column.type):
         return column
-    kind = _unviewed(pa.field("", column.type)).type
+    kind = _mapped(pa.field("", column.type), _unviewed).type
     return column if kind == column.type else column.cast(kind)
 
 
-def _unviewed(field: pa.Field) -> pa.Field:
+def _unviewed(kind: pa.DataType) -> pa.DataType:
+    return next((wide for view, wide in _UNVIEWED.items() if kind == view), kind)
+
+
+def _mapped(field: pa.Field, change: Callable[[pa.DataType], pa.DataType]) -> pa.Field:
+    """The field with each type within it changed, in the order of Parquet's leaves."""
     kind = field.type
-    if str(kind) in ("string_view", "binary_view"):
-        kind = pa.large_string() if str(kind) == "string_view" else pa.large_binary()
-    elif pa.types.is_struct(kind):
-        kind = pa.struct(map(_unviewed, kind))
+    if pa.types.is_struct(kind):
+        kind = pa.struct([_mapped(inner, change) for inner in kind])
     elif pa.types.is_map(kind):
-        kind = pa.map_(_unviewed(kind.key_field), _unviewed(kind.item_field), kind.keys_sorted)
+        key, item = _mapped(kind.key_field, change), _mapped(kind.item_field, change)
+        kind = pa.map_(key, item, kind.keys_sorted)
     elif pa.types.is_large_list(kind):
-        kind = pa.large_list(_unviewed(kind.value_field))
+        kind = pa.large_list(_mapped(kind.value_field, change))
     elif pa.types.is_list(kind) or pa.types.is_fixed_size_list(kind):
-        kind = pa.list_(_unviewed(kind.value_field), getattr(kind, "list_size", -1))
+        kind = pa.list_(_mapped(kind.value_field, change), getattr(kind, "list_size", -1))
+    else:
+        kind = change(kind)
     return field if kind == field.type else field.with_type(kind)

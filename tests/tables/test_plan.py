@@ -1,0 +1,48 @@
+"""What a sort refuses for its size, and what it decides."""
+
+from types import SimpleNamespace
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+from recursa import LimitError, tables
+from recursa.core.run import Run
+from recursa.tables import plan
+
+TABLE = SimpleNamespace(rows=10**8, row_bytes=1000, reader_bytes=0)
+
+
+@pytest.mark.parametrize(
+    ("group_rows", "file_rows", "message"),
+    [
+        (10**6, 10**8, "A row group of 1,000,000 rows"),
+        (200, 10**8, "Writing 500,000 row groups"),
+        (10, 10, "up to 1,000,000 parts"),
+    ],
+)
+def test_what_cannot_be_written_is_refused_beforehand(group_rows, file_rows, message):
+    with pytest.raises(LimitError, match=message):
+        plan.make_plan(TABLE, group_rows, file_rows, 8, Run(memory_limit="1GB"))
+
+
+def test_the_row_groups_do_not_depend_on_the_workers():
+    runs = [Run(memory_limit="600MB", workers=workers) for workers in (1, 2, 64)]
+    assert {plan.default_group_rows(TABLE, run) for run in runs} == {30_000}
+
+
+@pytest.mark.parametrize(("size", "limit"), [(400e6, "1GB"), (2.1e9, "100GB")])
+def test_a_bucket_that_turns_out_too_large_is_refused(size, limit):
+    with pytest.raises(LimitError, match="widest rows"):
+        plan.check_bucket(size, Run(memory_limit=limit))
+
+
+def test_too_little_memory_is_refused_before_anything_is_read(tmp_path):
+    with pytest.raises(LimitError, match="330 MB"):
+        tables.sort(tmp_path / "absent.parquet", tmp_path / "out", memory_limit="100MB")
+
+
+def test_parts_are_filled_evenly(tmp_path):
+    pq.write_table(pa.table({"x": range(25), "y": range(25)}), source := tmp_path / "in.parquet")
+    done = tables.sort(source, tmp_path / "out", by="x,y", row_group_rows=6, part_rows=10)
+    assert [pq.read_metadata(part).num_rows for part in done.files] == [10, 10, 5]
