@@ -41,6 +41,7 @@ def test_a_box_outside_unclipped_bounds_has_no_ranges(cli):
     ("arguments", "status", "message"),
     [
         (["--order", 30, "--high", "1e9,1e9"], 3, "--max"),
+        (["--low", "9^99999,1"], 3, "65,536 bits"),
         (["--order", 32, "--sql", "k"], 2, "64 bits"),
         (["--low", "0.5,1"], 2, "needs --bounds"),
         (["--low", "3,,3"], 2, "whole number"),

@@ -214,3 +214,28 @@ hilbert.argsort([(1.5, "a"), (0.5, "b")] * 50)
 assert not {"numba", "pandas", "pyarrow"} & set(sys.modules)
 """
     assert subprocess.run([sys.executable, "-c", program]).returncode == 0
+
+
+@pytest.mark.parametrize("dims", [1, 2, 5])
+def test_keys_take_out_and_as_bytes_as_encode_does(dims):
+    cells = np.random.default_rng(dims).integers(2**16, size=(3, 2, dims))
+    on = {"order": 16, "bounds": ([0] * dims, [2**16 - 1] * dims)}
+    out = np.empty((3, 2), object)
+    assert hilbert.keys(cells * 1.0, out=out, **on) is out
+    assert out.tolist() == hilbert.encode(cells, order=16).tolist()
+    as_bytes = hilbert.encode(cells, order=16, as_bytes=True)
+    assert hilbert.keys(cells, as_bytes=True, **on).tolist() == as_bytes.tolist()
+    assert hilbert.keys(cells[0, 0].tolist(), as_bytes=True, **on) == bytes(as_bytes[0, 0])
+    with pytest.raises(InputError, match="shape"):
+        hilbert.keys(cells, out=np.empty(6, object), **on)
+
+
+def test_a_mask_lies_over_out():
+    out = np.empty(2, np.int64)
+    found = hilbert.keys([7, None], [1, 1], order=3, bounds=(0, 0, 7, 7), missing="mask", out=out)
+    assert (found.tolist(), out[0]) == ([62, None], 62)
+
+
+def test_there_is_a_limit_to_parts():
+    with pytest.raises(LimitError, match="1,000,000"):
+        hilbert.partition([(0, 0)], parts=10**6 + 1)

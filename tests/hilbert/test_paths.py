@@ -2,6 +2,7 @@ import itertools
 import math
 import pickle
 import random
+import re
 import subprocess
 import sys
 
@@ -9,7 +10,7 @@ import numpy as np
 import pytest
 
 from recursa import InputError, LimitError, hilbert
-from recursa.hilbert import blocks, path_arrays, skilling
+from recursa.hilbert import blocks, path_arrays, path_lookups, skilling
 from tests.hilbert import oracle
 
 RECTANGLES = list(itertools.product(range(1, 19), repeat=2))
@@ -125,6 +126,9 @@ def test_a_path_is_a_value():
 @pytest.mark.parametrize(
     ("call", "message"),
     [
+        (lambda: hilbert.path((5, 3)).decode([0, 15]), "15 at index 1 is out"),
+        (lambda: hilbert.path((5, 3)).encode([0, -1], 0), r"0\) at index 1 is out"),
+        (lambda: hilbert.path((5, 3)).encode([[0, 0, 0]]), "has 2 coordinates"),
         (lambda: hilbert.path(5), "sequence of integers"),
         (lambda: hilbert.path("5x3"), "sequence of integers"),
         (lambda: hilbert.path((5, 0)), "at least 1"),
@@ -146,6 +150,8 @@ def test_bad_input_is_named(call, message):
     [
         lambda: hilbert.path((2**1024 + 1, 2)),
         lambda: hilbert.path((2**1024, 2**1024)).cells(),
+        lambda: hilbert.path(itertools.count(1)),
+        lambda: hilbert.path((2**40, 2**40)).decode([1, 2], time_limit=1e-9),
         lambda: len(hilbert.path((2**40, 2**40))),
         lambda: hilbert.path((100, 100)).inverse(memory_limit="50kB"),
         lambda: hilbert.path((100, 100)).permutation(time_limit=1e-9),
@@ -162,3 +168,35 @@ def test_small_questions_load_no_numpy():
         "sys.exit('numpy' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == 0
+
+
+@pytest.mark.parametrize("listed", [True, False])
+@pytest.mark.parametrize("shape", [(13, 8), (5, 1, 6)])
+def test_arrays_of_look_ups_agree_with_the_list(shape, listed, monkeypatch):
+    monkeypatch.setattr(path_lookups, "_is_worth_listing", lambda *_: listed)
+    path = hilbert.path(shape)
+    keys = np.arange(path.size, dtype=">u1")[::-1].reshape(2, -1)
+    cells = path.decode(keys)
+    assert cells.dtype == path.cells().dtype
+    assert np.array_equal(cells, np.array(list(path))[keys])
+    assert np.array_equal(path.encode(cells), keys)
+    assert np.array_equal(path.encode(*np.indices(shape, sparse=True)).ravel(), path.inverse())
+    assert (path.encode([]).shape, path.decode([]).shape) == ((0,), (0, len(shape)))
+
+
+@pytest.mark.parametrize("side", [2**40, 2**63, 2**70])
+def test_arrays_of_look_ups_widen(side):
+    path, keys = hilbert.path((side, 3)), [0, 3 * side - 1, side + 1]
+    cells = path.decode(keys)
+    assert cells.tolist() == [list(path.decode(key)) for key in keys]
+    assert path.encode(cells).tolist() == keys
+
+
+def test_a_small_path_shows_as_a_table_of_keys():
+    def numbers(shape):
+        return list(map(int, re.findall(r"<td>(\d+)", hilbert.path(shape)._repr_html_())))
+
+    assert numbers((3, 5)) == hilbert.path((3, 5)).inverse().tolist()
+    layers = hilbert.path((2, 3, 4)).inverse().reshape(2, 3, 4).transpose(2, 0, 1)
+    assert numbers((2, 3, 4)) == layers.ravel().tolist()
+    assert hilbert.path((33, 2))._repr_html_() is hilbert.path((11,) * 3)._repr_html_() is None

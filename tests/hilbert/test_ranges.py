@@ -1,6 +1,7 @@
 import math
 import pickle
 import random
+import re
 import sqlite3
 from contextlib import closing
 from itertools import pairwise, product
@@ -221,7 +222,8 @@ def test_sqlite_takes_thousands_of_ranges_of_63_bits():
 
 
 @pytest.mark.parametrize(
-    ("order", "column", "message"), [(32, "key", "64 bits"), (5, "", "name"), (5, "a\0", "NUL")]
+    ("order", "column", "message"),
+    [(32, "key", "64 bits"), (5, "\udcff", "valid text"), (5, "", "name"), (5, "a\0", "NUL")],
 )
 def test_a_predicate_that_sql_cannot_hold_is_refused(order, column, message):
     with pytest.raises(InputError, match=message):
@@ -239,3 +241,27 @@ def test_ranges_takes_the_bounds_and_default_order_of_keys():
     assert all(any(a <= key <= b for a, b in found) for key in hilbert.keys(inside, bounds=bounds))
     with pytest.raises(InputError, match="needs the order"):
         hilbert.ranges((1, 2), (4, 7))
+
+
+def test_the_result_knows_the_cells_of_its_box():
+    scale = hilbert.Scale.from_bounds((0, 0), (10, 10), order=4)
+    assert hilbert.ranges(*BOX, order=5).box == BOX
+    assert hilbert.ranges((1, 2), (5, 5), scale=scale).box == ((1, 3), (7, 7))
+    assert hilbert.ranges((11, 11), (12, 12), scale=scale, clip=False).box is None
+    with pytest.raises(InputError, match="as scale="):
+        hilbert.ranges(*BOX, bounds=scale)
+    with pytest.raises(InputError, match="not both"):
+        hilbert.ranges(*BOX, scale=scale, bounds=(0, 0, 9, 9))
+
+
+def test_a_notebook_shows_a_table_of_bounded_size():
+    few = hilbert.ranges(*BOX, order=5, max_ranges=2)._repr_html_()
+    assert re.findall("<td>(.*?)<", few) == ["10", "132", "no", "210", "229", "no"]
+    many = hilbert.ranges((2**999 + 1, 1), (2**999 + 62, 62), order=1000)
+    assert many._repr_html_().count("<tr>") == 12
+    assert max(len(many._repr_html_()), len(repr(many))) < 2500
+
+
+def test_a_box_of_very_long_keys_is_refused():
+    with pytest.raises(LimitError, match="65,536"):
+        hilbert.ranges(*BOX, order=2**15 + 1)

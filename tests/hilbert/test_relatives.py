@@ -71,3 +71,20 @@ def test_keys_may_be_bytes(ask, order):
         as_bytes = ask(hilbert.encode(points, order=order, as_bytes=True), order=order)
         as_integers = ask(hilbert.encode(points, order=order), order=order)
         assert repr(as_bytes) == repr(as_integers)
+
+
+@pytest.mark.parametrize("ask", [hilbert.parent, hilbert.children, hilbert.neighbours])
+def test_the_memory_limit_is_kept(ask):
+    with pytest.raises(LimitError, match="memory"):
+        ask(range(500), order=8, memory_limit=3000)
+
+
+@pytest.mark.parametrize("keys", [0, [0]])
+def test_many_neighbours_stop_at_the_time_limit(keys):
+    with pytest.raises(LimitError, match="time limit"):
+        hilbert.neighbours(keys, order=1, dims=10, diagonal=True, time_limit=1e-3)
+
+
+def test_there_is_a_limit_to_dimensions():
+    with pytest.raises(LimitError, match="65,536"):
+        hilbert.neighbours(0, order=0, dims=2**16 + 1)

@@ -1,16 +1,17 @@
+import itertools
 import json
 import math
 import pickle
 from datetime import UTC, date, datetime, timedelta, timezone
 from decimal import Decimal
-from itertools import product
+from fractions import Fraction
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from recursa import InputError, hilbert
+from recursa import InputError, LimitError, hilbert
 from recursa.hilbert import CellBox, Scale
 from recursa.hilbert.axes import Linear, Rank
 
@@ -62,7 +63,7 @@ def test_a_box_loses_no_point_and_its_inner_cells_hold_no_other(axis, order, val
     if not clip and isinstance(axis, Linear):
         near = {value for value in near if axis.low <= value <= axis.high}
     cells = {value: [axis.cell(value, order)] for value in near}
-    for low, high in product([*values, -math.inf, math.inf], repeat=2):
+    for low, high in itertools.product([*values, -math.inf, math.inf], repeat=2):
         box = scale.box([low], [high], clip=clip)
         outer, inner = (box.outer, box.inner) if box else (None, None)
         for value, cell in cells.items():
@@ -151,8 +152,14 @@ def test_version_1_stays_readable():
         ('"2.5"', "2.5", "should be a string"),
         ('"365"', '"-1"', "ascending"),
         ("[D]", "[fortnight]", "Unknown kind"),
+        ('["0", "365"]', '"01"', "should be a list"),
+        ('"order": 4', '"order": true', "should be a whole number"),
+        ('"365"', f'"{2**70}"', "cannot be a break"),
+        ('"2.5"', f'"{"9" * 5000}"', "not a number that a double"),
+        ('"-1"', "[" * 100_000, "nested too deeply"),
         ("{", "", "not a stored scale"),
     ],
+    ids=lambda text: text[:20],
 )
 def test_a_damaged_scale_is_refused(old, new, message):
     with pytest.raises(InputError, match=message):
@@ -190,3 +197,45 @@ def test_ranks_among_many_breaks_are_those_of_bisection(dtype, count):
     column = np.array([*range(3001), top], dtype)
     cells = hilbert.keys(column[:, None], scale=Scale(16, (axis,)))
     assert cells.tolist() == [axis.cell(value, 16) for value in column.tolist()]
+
+
+def test_a_scale_tells_how_to_make_it_again():
+    columns = [1, 2**60], np.array([5, 90], "M8[ns]"), ["a", "b"], [0.5, 7]
+    scale = Scale.fit(*columns, method=["auto", "auto", "auto", "rank"], order=9)
+    assert scale.methods == ("linear", "linear", "rank", "rank")
+    assert scale.kinds == ("number", "datetime64[ns]", "text", "number")
+    assert scale.bounds == tuple((a, b, None, None) for a, b in zip(*columns[:2], strict=True))
+    assert Scale.fit(*columns, order=9, bounds=scale.bounds, method=scale.methods) == scale
+    assert repr(Scale.fit([1, 2.5], ["a", "b"])) == (
+        "<Scale of order 16: 1.0 to 2.5; strings by rank>"
+    )
+
+
+def test_a_bound_that_overflows_its_unit_is_given_in_a_longer_one():
+    scale = Scale.from_bounds([np.datetime64(1, "ns")], [date(9999, 1, 1)])
+    assert scale.bounds == ((np.datetime64(1, "ns"),), (np.datetime64("9999-01-01", "us"),))
+
+
+def test_odd_numbers_are_read_by_their_value():
+    column = [[Decimal("sNaN")], [Fraction(10**400)], [Fraction(-(10**400))]]
+    found = hilbert.keys(column, order=2, bounds=(0, 1), clip=True, missing="mask")
+    assert found.tolist() == [None, 3, 0]
+    days = Scale.from_bounds([date(2024, 1, 1)], [date(2025, 1, 1)])
+    assert days.box([np.float32("-inf")], [Decimal("inf")]) == days.box([None], [None])
+
+
+@pytest.mark.parametrize(
+    ("call", "error", "message"),
+    [
+        (lambda: Scale.from_bounds(itertools.count(), [1]), LimitError, "4,096"),
+        (lambda: Scale.fit(*[[1]] * 4097), LimitError, "4,096"),
+        (lambda: Scale.from_bounds({1, 2}, (3, 4)), InputError, "a value for each axis"),
+        (lambda: Scale.from_bounds(np.array(1), [2]), InputError, "a value for each axis"),
+        (lambda: Scale.from_bounds([0], [10**5000]), InputError, "finite"),
+        (lambda: Scale.fit([[1]], bounds=[10**5000]), InputError, "two corners"),
+        (lambda: Scale.fit_batches(None), InputError, "a list or an iterator"),
+    ],
+)
+def test_bad_arguments_are_named(call, error, message):
+    with pytest.raises(error, match=message):
+        call()

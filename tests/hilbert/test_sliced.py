@@ -10,7 +10,7 @@ import pytest
 from hilbertcurve.hilbertcurve import HilbertCurve
 
 from recursa import InputError, LimitError
-from recursa.hilbert import bulk, compiled, decode, encode, sliced
+from recursa.hilbert import bulk, compiled, decode, encode, sliced, strides
 
 
 def sample(order, dims, count=40):
@@ -57,7 +57,12 @@ def test_separate_axes_may_differ_in_type(order, dims):
     assert encode(*axes, order=order, backend="compiled").tolist() == keys.tolist()
 
 
-@pytest.mark.parametrize(("order", "dims"), [(10, 3), (16, 4)])
+@pytest.mark.parametrize("dims", range(1, strides.MAX_COLUMNS + 2))
+def test_every_shuffle_and_its_tail_match_hilbertcurve(dims):
+    assert_matches_hilbertcurve(31, dims, count=2 * strides.LANES + 3)  # Keys have `dims` words.
+
+
+@pytest.mark.parametrize(("order", "dims"), [(10, 3), (16, 4), (12, 5), (7, 7)])
 def test_short_words_match_hilbertcurve(order, dims):
     keys, points = sample(order, dims, sliced.BLOCK + 9)
     on = {"order": order, "backend": "compiled"}

@@ -121,6 +121,7 @@ def _split(points: Any) -> list[_Given]:
 
 
 def _unwrap(given: Any) -> _Given:
+    given = nested.via_arrow(given)
     if hasattr(given, "null_count") and hasattr(given, "type"):
         return _from_arrow(given)
     if hasattr(given, "isna") and given.ndim == 1 and not isinstance(given.dtype, np.dtype):

@@ -17,6 +17,7 @@ from recursa.core.threads import parallel_map, spans
 from recursa.hilbert import arrays, kernels, sliced, wide
 from recursa.hilbert.arrays import Array
 from recursa.hilbert.grid import Grid
+from recursa.hilbert.strides import WORD
 
 _CHUNK = 2**19  # A millisecond or so, which dwarfs the cost of handing it out.
 _CHUNK_SECONDS = 0.01
@@ -87,7 +88,7 @@ def _reading(sources: Sequence[Array], bits: int, check: Check) -> tuple[np.dtyp
     dtype = dtypes.pop()
     if dtype.kind == "V":
         return dtype, bits
-    splits_into_limbs = bits <= sliced.WORD or (bits <= 64 and dtype.itemsize == 8)
+    splits_into_limbs = bits <= WORD or (bits <= 64 and dtype.itemsize == 8)
     if dtypes or dtype.hasobject or not splits_into_limbs:
         check()  # A cast could hide an offender.
         return (dtype if bits > 64 and not dtypes else arrays.unsigned_type(max(bits, 16))), bits
@@ -108,7 +109,7 @@ def _words(chunk: Array, dtype: np.dtype[Any]) -> Array:
 
 
 def _limbs(bits: int) -> int:
-    return -(-bits // sliced.WORD)
+    return -(-bits // WORD)
 
 
 def _tiles(grid: Grid) -> tuple[Array, Array]:
@@ -120,7 +121,7 @@ def _columns(chunk: Array, dtype: np.dtype[Any], bits: int) -> Array:
     if bits > 64 or wide.is_bytes(chunk):
         return _words(wide.to_limbs(chunk, _limbs(bits)), np.dtype(np.uint32)).reshape(-1)
     words = _words(chunk, dtype).reshape(-1)
-    return words.view(np.uint32) if bits > sliced.WORD else words
+    return words.view(np.uint32) if bits > WORD else words
 
 
 @contextmanager
@@ -128,7 +129,7 @@ def _filling(chunk: Array, bits: int) -> Iterator[Array]:
     """Words for `sliced` to write, which end up as the numbers of the packed `chunk`."""
     flat = chunk.reshape(-1)
     if flat.dtype.kind in "iu":
-        yield flat.view(np.uint32) if bits > sliced.WORD else _unsigned(flat)
+        yield flat.view(np.uint32) if bits > WORD else _unsigned(flat)
     else:
         limbs = np.empty((len(flat), _limbs(bits)), np.uint32)
         yield limbs.reshape(-1)

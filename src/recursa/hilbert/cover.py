@@ -11,11 +11,13 @@ from typing import NamedTuple
 from recursa.core.run import Run
 from recursa.hilbert.key_blocks import (
     Block,
+    backwards,
     cells_inside,
     fewest_ranges,
     footprint,
     half,
     is_inside,
+    starts_inside,
 )
 
 _DOING = "Covering the box"
@@ -109,12 +111,13 @@ def _search(root: Block, wanted: int, effort: int, run: Run) -> Cover:
     among them that lie outside, bounds any gap within it. So the piece with the most is split,
     which bares the gap between its halves, until no piece could hide a gap that is wanted.
     """
-    leading, trailing = _Outskirts(root, 0, run), _Outskirts(root, 1, run)
+    outskirts = _Outskirts(root, run)
     pieces: list[tuple[int, int, int, Block]] = []  # A heap of (-excess, first key, start, block).
     widest = [0] * wanted  # A heap of the widths of gaps.
 
     def add_piece(start: int, block: Block) -> tuple[int, int]:
-        first, stop = start + leading.width(block), start + (1 << block[0]) - trailing.width(block)
+        first = start + outskirts.leading(block)
+        stop = start + (1 << block[0]) - outskirts.trailing(block)
         if excess := stop - first - cells_inside(block):
             heappush(pieces, (-excess, first, start, block))
         return first, stop
@@ -145,28 +148,31 @@ def _fork(start: int, block: Block) -> tuple[tuple[int, Block], tuple[int, Block
 
 
 class _Outskirts:
-    """The keys outside the box at one end of a block: its start if `end` is 0, or else its stop."""
+    """The keys outside the box at either end of a block."""
 
-    def __init__(self, root: Block, end: int, run: Run) -> None:
-        self._end, self._run = end, run
+    def __init__(self, root: Block, run: Run) -> None:
+        self._run = run
         self._widths: dict[Block, int] = {}
         self._capacity = _MEMO_BYTES // footprint(root)
 
-    def width(self, block: Block) -> int:
-        widths, end = self._widths, self._end
+    def leading(self, block: Block) -> int:
+        widths = self._widths
         if len(widths) > self._capacity:
             widths.clear()
         path = []
-        while (width := widths.get(block)) is None and not is_inside(block):
+        while (width := widths.get(block)) is None and not starts_inside(block):
             if block[0] % _STEPS_PER_CHECK == 0:
                 self._run.check()
-            if outer := half(block, end):
+            if lower := half(block, 0):
                 path.append((block, 0))
-                block = outer
-            elif inner := half(block, 1 - end):
-                path.append((block, 1 << inner[0]))
-                block = inner
+                block = lower
+            elif upper := half(block, 1):
+                path.append((block, 1 << upper[0]))
+                block = upper
         width = width or 0
         for block, skipped in reversed(path):
             widths[block] = width = width + skipped
         return width
+
+    def trailing(self, block: Block) -> int:
+        return self.leading(backwards(block))

@@ -1,5 +1,6 @@
 """Columns that hold a whole point in each row, taken apart into one column for each axis."""
 
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -12,10 +13,13 @@ RAGGED = "The points are ragged: every row must be as long as the rest."
 
 def fields_of(values: Any) -> list[Any] | None:
     """The columns within a column of structs or lists, or in a MultiIndex. Otherwise `None`."""
+    values = via_arrow(values)
     if isinstance(values, np.ndarray) and values.dtype.names:
         return [values[name] for name in values.dtype.names]
     if hasattr(values, "null_count") and hasattr(values, "type"):
         return _from_arrow(values)
+    if hasattr(values, "get_columns"):  # A Polars frame, which NumPy would give one type.
+        return list(values.get_columns())
     if getattr(values, "nlevels", 1) > 1:
         return list(map(values.get_level_values, range(values.nlevels)))
     dtype = getattr(values, "dtype", None)
@@ -26,6 +30,12 @@ def fields_of(values: Any) -> list[Any] | None:
     if isinstance(dtype, np.dtype) and dtype.kind == "O" and values.ndim == 1:
         return _from_rows(np.asarray(values))
     return None
+
+
+def via_arrow(values: Any) -> Any:
+    """A Polars column as Arrow's if that is installed, as NumPy would round integers with nulls."""
+    is_polars = hasattr(values, "to_arrow") and hasattr(values, "has_nulls")
+    return values.to_arrow() if is_polars and find_spec("pyarrow") else values
 
 
 def refuse_tuple_of_columns(given: object) -> None:
@@ -55,11 +65,10 @@ def _from_arrow(column: Any) -> list[Any] | None:
 
 def _from_rows(rows: Any) -> list[Any] | None:
     """Objects that are sequences, which is how pandas holds a column of lists."""
-    if not len(rows) or not _is_row(rows[0]):
+    if not _is_row(next((row for row in rows if row is not None), None)):
         return None
-    if not all(map(_is_row, rows)):
-        raise InputError(RAGGED)
-    _only(list(set(map(len, rows))))
+    length = _only(list({len(row) if _is_row(row) else -1 for row in rows if row is not None}))
+    rows = [[None] * length if row is None else row for row in rows]
     types = {getattr(row, "dtype", None) for row in rows}
     if len(types) == 1 and None not in types:  # Stacking mixed types could round integers.
         return list(np.stack(rows, axis=-1))

@@ -27,19 +27,18 @@ from numba import extending, types
 from recursa.core.jit import borrowing_kernel, inline, intrinsic, subroutine
 from recursa.hilbert.arrays import Array
 from recursa.hilbert.lanes import Lanes, prefetch, transpose
+from recursa.hilbert.strides import LANES, MAX_COLUMNS, WORD, gather, scatter
 
-WORD = 32
-_LANES = 16
-BLOCK = WORD * _LANES
+BLOCK = WORD * LANES
 """Points in flight together."""
 
 _LINE = 64  # Bytes in a line of the cache.
-_VECTOR = ir.VectorType(ir.IntType(WORD), _LANES)
+_VECTOR = ir.VectorType(ir.IntType(WORD), LANES)
 
 
 def tiles(count: int) -> Array:
     """Room for so many tiles, each slice within one line of the cache."""
-    room = np.zeros(count * BLOCK + _LANES, np.uint32)
+    room = np.zeros(count * BLOCK + LANES, np.uint32)
     skip = -room.ctypes.data % _LINE // room.itemsize
     return room[skip : skip + count * BLOCK].reshape(count, BLOCK)
 
@@ -206,58 +205,40 @@ def _strays(slices: Array, start: int, stop: int) -> Any:
     return _any(seen)
 
 
-# From arrays to slices and back. LLVM vectorises a strided loop only if it knows the stride, so
-# the commonest ones are spelt out. The same goes for unrolling the axes of a turn.
+# From arrays to slices and back. `strides` moves most rows, and plain loops the rest.
 
 
 @inline
-def _gather(words: Array, columns: int, count: int, into: Array) -> Any:
-    seen = np.uint64(0)
-    for row in range(count):
-        for column in range(columns):
-            word = words[np.uintp(row * columns + column)]
-            into[column, row] = word
-            seen |= np.uint64(word) >> np.uint64(WORD)
-    return seen
-
-
-@inline
-def _scatter(words: Array, columns: int, count: int, source: Array) -> None:
-    for row in range(count):
-        for column in range(columns):
-            words[np.uintp(row * columns + column)] = source[column, row]
+def _shuffled(columns: int, count: int) -> int:
+    """How many groups of rows `strides` can take."""
+    return count // LANES if columns <= MAX_COLUMNS else 0
 
 
 @subroutine
 def _read(words: Array, columns: int, count: int, into: Array) -> Any:
     """Slice `count` rows of `words`. The result is not zero if a word was too long for a tile."""
-    if columns == 1:
-        seen = _gather(words, 1, count, into)
-    elif columns == 2:
-        seen = _gather(words, 2, count, into)
-    elif columns == 3:
-        seen = _gather(words, 3, count, into)
-    else:
-        seen = _gather(words, columns, count, into)
+    groups = _shuffled(columns, count)
+    gather(words, columns, groups, into)
     for column in range(columns):
+        for row in range(groups * LANES, count):
+            into[column, np.uintp(row)] = words[np.uintp(row * columns + column)]
         for row in range(count, BLOCK):
-            into[column, row] = 0
+            into[column, np.uintp(row)] = 0
         _to_slices(into, column * WORD, words)
+    seen = np.uint64(0)
+    for index in range(count * columns):  # LLVM drops this loop for shorter words.
+        seen |= np.uint64(words[index]) >> np.uint64(WORD)
     return seen
 
 
 @subroutine
 def _write(words: Array, columns: int, count: int, source: Array) -> None:
+    groups = _shuffled(columns, count)
     for column in range(columns):
         _to_words(source, column * WORD, words)
-    if columns == 1:
-        _scatter(words, 1, count, source)
-    elif columns == 2:
-        _scatter(words, 2, count, source)
-    elif columns == 3:
-        _scatter(words, 3, count, source)
-    else:
-        _scatter(words, columns, count, source)
+        for row in range(groups * LANES, count):
+            words[np.uintp(row * columns + column)] = source[column, np.uintp(row)]
+    scatter(words, columns, groups, source)
 
 
 @inline
@@ -297,7 +278,7 @@ def encode(
             for axis in range(dims):  # The corners spell the key's Gray code.
                 parity = parity ^ _get(points, axis * height + level)
                 _put(key, (level + 1) * dims - 1 - axis, parity)
-            if dims == 3:
+            if dims == 3:  # Spelt out, so that LLVM unrolls the axes.
                 _turn(points, level, 3, height)
             else:
                 _turn(points, level, dims, height)
@@ -310,6 +291,7 @@ def decode(
     keys: Array, target: Array, order: int, legal_bits: int, points: Array, key: Array
 ) -> bool:
     height = -(-order // WORD) * WORD
+    written = height - WORD + min(8 * target.itemsize, WORD)  # Slices that reach the target.
     dims = len(points) * WORD // height
     rows, seen = len(keys) // len(key), np.uint64(0)
     for start in range(0, rows, BLOCK):
@@ -330,7 +312,7 @@ def decode(
             else:
                 _turn_back(points, level, dims, height)
         for axis in range(dims):
-            for level in range(order, height):
+            for level in range(order, written):
                 _put(points, axis * height + level, _zeros())
         _write(target[start * len(points) :], len(points), count, points)
     return bool(seen)

@@ -24,7 +24,7 @@ MAX_ZOOM = 31
 """The deepest zoom whose ids fit 64 bits."""
 
 _WORKING_BYTES = 56  # For each tile of an array.
-_FIRST_IDS = [(4**zoom - 1) // 3 for zoom in range(MAX_ZOOM + 2)]
+_FIRST_IDS: list[int] = [(4**zoom - 1) // 3 for zoom in range(MAX_ZOOM + 2)]
 
 
 class Tile(NamedTuple):
