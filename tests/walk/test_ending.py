@@ -68,7 +68,7 @@ def mean(values, starts):
 
 def agrees(found, truth):
     if isinstance(found, Approximation):
-        low, high = (end * Fraction(10) ** found.exponent for end in interval(found))
+        low, high = (end * Fraction(10) ** found.exponent for end in map(Fraction, interval(found)))
         return low <= truth <= high and found.error < 1e-7
     return found == truth
 

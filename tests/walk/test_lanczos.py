@@ -24,7 +24,7 @@ def answers(walk, start, moves):
 
 
 def holds(number, truth):
-    low, high = (end * Fraction(10) ** number.exponent for end in interval(number))
+    low, high = (end * Fraction(10) ** number.exponent for end in map(Fraction, interval(number)))
     return low <= truth <= high
 
 

@@ -93,7 +93,7 @@ def test_a_symmetry_carries_moves_to_moves(game):
     [
         ({"board": 0}, "at least 1"),
         ({"board": "8by8"}, "8x5"),
-        ({"board": 2.5}, "must be an integer"),
+        ({"board": 2.5}, "must be a whole number"),
         ({"board": [[1, 1], [1]]}, "same length"),
         ({"board": [[0]]}, "no cells"),
         ({"board": [[2, 1]]}, "booleans"),
@@ -123,7 +123,7 @@ def test_bad_rules(rules, message):
 
 
 @pytest.mark.parametrize(
-    ("text", "message"), [("...\n\n..", "ragged: line 3"), (".x.", "holds 'x'"), ("", "no cells")]
+    ("text", "message"), [("...\n\n..", "ragged: line 3"), (".x.", "holds 'x'"), ("", "is empty")]
 )
 def test_bad_maps(text, message):
     with pytest.raises(InputError, match=message):

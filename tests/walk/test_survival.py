@@ -18,7 +18,7 @@ KNIGHT = dict.fromkeys(Piece.named("knight").steps, 1)
 
 def assert_holds(approximation, truth, error=1e-11):
     """The truth is within the stated error, and the printed digits are its rounding."""
-    low, high = interval(approximation)
+    low, high = map(Fraction, interval(approximation))
     assert low <= truth / Fraction(10) ** approximation.exponent <= high
     assert approximation.error <= error
     printed = Decimal(str(approximation))

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from recursa.core.errors import InputError, LimitError
+from recursa.core.errors import LimitError
 from recursa.core.run import Run
+from recursa.walk.model.cells import is_list, wrong_type
 
 Result = TypeVar("Result")
 Other = TypeVar("Other")
@@ -92,6 +93,6 @@ def bounded(count: int) -> float:
 
 
 def read_exact(exact: object) -> bool | None:
-    if exact not in (True, False, None):
-        raise InputError(f"exact must be True, False or None, not {exact!r}.")
+    if is_list(exact) or exact not in (True, False, None):
+        raise wrong_type("exact", "True, False or None", exact)
     return None if exact is None else bool(exact)

@@ -115,7 +115,7 @@ class Walkers:
             states += [
                 self._state(cell) for cell in map(tuple, places.tolist()) if cell not in traps
             ]
-            self._run.check()
+            self._run.check("Placing the pieces", len(states) / walks)
         return np.array(states, np.int64)
 
 

@@ -66,6 +66,7 @@ class Doubles(Solver):
         targets = np.concatenate((targets, np.flatnonzero(states)), dtype=np.int32)
         ends = np.append(links.indptr, len(targets)).astype(np.int32)
         graph = csr_array((np.ones(len(targets)), targets, ends), (root + 1, root + 1))
+        self._run.check()
         found = np.zeros(root + 1, bool)
         found[breadth_first_order(graph, root, return_predecessors=False)] = True
         return found[:root]
@@ -109,6 +110,7 @@ class Doubles(Solver):
         return error
 
     def _checked(self, values: Floats, error: float) -> Floats:
+        self._run.check()
         in_range = (values == 0) | ((values > _SMALLEST) & (values < _LARGEST))
         if not (error < _WORST_ERROR and in_range.all()):
             raise Uncertain
@@ -121,6 +123,7 @@ class Doubles(Solver):
             return values
         if self._last is None or not np.array_equal(self._last.among, among):
             self._last = _Block(self._matrix, among, self._rounding)
+            self._run.check()
             self._rough = self._rough_solver(self._last)
         block, rough = self._last, self._rough
         product = block.transposed_product if transposed else block.product

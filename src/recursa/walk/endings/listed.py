@@ -4,7 +4,6 @@ import math
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from decimal import Decimal, getcontext
-from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
@@ -173,7 +172,10 @@ class Lifted(Rationals):
 
 
 class Decimals(Listed):
-    """Decimals of the current context's precision, whose exponents have no practical end."""
+    """Decimals of the current context's precision, whose exponents have no practical end.
+
+    Its `error` counts roundings in the last digit.
+    """
 
     def __init__(
         self, rules: Rules, start: Cell | None, group: Sequence[Symmetry], run: Run, digits: int
@@ -185,15 +187,15 @@ class Decimals(Listed):
         return Decimal(top) / bottom
 
     def _rounded(self, times: int) -> None:
-        self.error += Fraction(times, 10 ** (getcontext().prec - 1))
+        self.error += times
 
     def number(self, value: Any, magnified: Any = 1) -> Approximation:
-        room = Fraction(4 * len(self.sizes), 10 ** (getcontext().prec - 1))
-        error = 2 * (self.error + room) * Fraction(magnified)
-        if error * 10 ** (self._digits + _SPARE_DIGITS) > 1:
+        roundings = int(self.error) + 4 * len(self.sizes)
+        error = Decimal(2 * roundings * magnified).scaleb(1 - getcontext().prec)
+        if error.scaleb(self._digits + _SPARE_DIGITS) > 1:
             raise Uncertain
         found = approximate(Decimal(value), 0.0)
-        radius = error * Fraction(found.significand)
+        radius = error * found.significand
         return certified(found.significand, found.exponent, radius, self._digits)
 
 

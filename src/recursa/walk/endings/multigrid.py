@@ -26,9 +26,11 @@ class TwoGrids:
         self._relaxation = _DAMPING / matrix.diagonal()
         # Cells that never meet, such as a ferz's two colours, must not share a coarse value.
         count, parts = connected_components(matrix, connection="strong")
+        run.check()
         _, groups = np.unique(blocks * count + parts, return_inverse=True)
         ends = np.arange(len(groups) + 1, dtype=np.int32)
         flat = csr_array((np.ones(len(groups)), groups.astype(np.int32), ends))
+        run.check()
         self._widen = flat - diags_array(self._relaxation).tocsr() @ (matrix @ flat)
         self._narrow = self._widen.T.tocsr()
         run.check()

@@ -71,6 +71,7 @@ def mode(rules: Rules, start: Cell | None, group: Sequence[Symmetry], run: Run) 
 def _leaders(chances: csr_array, states: Indices, rounding: float, run: Run) -> list[_Leader]:
     """The classes among `states` that may have the greatest rate; none if one cannot be solved."""
     links = chances[states][:, states].tocoo()
+    run.check()
     count, labels = connected_components(links, connection="strong")
     inner = labels[links.row] == labels[links.col]
     ceilings = np.zeros(count)  # No class keeps more than its safest state does.

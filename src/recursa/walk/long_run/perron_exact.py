@@ -31,6 +31,7 @@ from recursa.walk.results.answer import Number
 from recursa.walk.results.approximation import certified_ball
 from recursa.walk.results.cellmap import CellMap, ListedMap
 from recursa.walk.results.rounding import GUARD_DIGITS, MAX_DIGITS
+from recursa.walk.stoppable import placed
 
 Factor = tuple[int, ...]
 """The coefficients of an irreducible polynomial, lowest first. The last is 1."""
@@ -45,10 +46,9 @@ def mode(
     factors: Counter[Factor] = Counter()
     holders: dict[Factor, list[Cell]] = {}
     for members in _classes(weights):
-        run.check("Factoring")
-        block = fmpz_mat([[weights[i][j] for j in members] for i in members])
-        for polynomial, times in block.charpoly().factor()[1]:
-            factor = tuple(map(int, polynomial.coeffs()))
+        block = [[weights[i][j] for j in members] for i in members]
+        seconds = 1e-11 * common.bit_length() * len(block) ** 4
+        for factor, times in placed(_factors, seconds, "Factoring", run)(block):
             factors[factor] += times
             holders.setdefault(factor, []).append(cells[members[0]])
     leading = _leading(list(factors), common, run)
@@ -81,6 +81,12 @@ def _classes(weights: list[list[int]]) -> list[list[int]]:
     links = csr_array([list(map(bool, row)) for row in weights])
     count, labels = connected_components(links, connection="strong")
     return [np.flatnonzero(labels == label).tolist() for label in range(count)]
+
+
+def _factors(block: list[list[int]]) -> list[tuple[Factor, int]]:
+    """Those of a matrix's characteristic polynomial, each with its multiplicity."""
+    _, factors = fmpz_mat(block).charpoly().factor()
+    return [(tuple(map(int, factor.coeffs())), times) for factor, times in factors]
 
 
 def _leading(factors: list[Factor], common: int, run: Run) -> Factor:
@@ -156,12 +162,21 @@ def _irrational(
             quotient = [arb(1)]
             for coefficient in reversed(factor[1:-1]):
                 quotient.append(quotient[-1] * root + coefficient)
-            masses = (arb_mat([quotient[::-1]]) * arb_mat(orbit)).entries()
+            masses = _combined(quotient[::-1], orbit, run)
             whole = sum(masses)
             balls = [root / common, *(x / whole / n for x, n in zip(masses, sizes, strict=True))]
             if all(ball.is_zero() or ball.rel_accuracy_bits() >= wanted for ball in balls):
                 return [certified_ball(ball, digits) for ball in balls]
         bits *= 2
+
+
+def _combined(shares: list[arb], rows: list[list[int]], run: Run) -> list[arb]:
+    """The sum of the rows, each times its share."""
+    total = arb_mat(1, len(rows[0]))
+    for share, row in zip(shares, rows, strict=True):
+        run.check()
+        total += arb_mat([row]) * share
+    return list(total.entries())
 
 
 def _grid(rules: Rules, alike: list[set[Cell]], shares: list[Number], zero: Number) -> CellMap:

@@ -7,7 +7,7 @@ distribution of its own, which counts by the chance of ending up there.
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from decimal import Decimal
+from decimal import Decimal, Inexact
 from fractions import Fraction
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
@@ -90,9 +90,9 @@ def as_asked(chance: Fraction, precision: Precision) -> Number:
     if precision.exact is not False:
         return chance
     digits = (precision.digits or 0) + WIDE_DIGITS
-    with wide_decimals(digits):
+    with wide_decimals(digits) as context:
         rounded = approximate(Decimal(chance.numerator) / chance.denominator, 0.0)
-    radius = abs(chance / Fraction(10) ** rounded.exponent - Fraction(rounded.significand))
+    radius = Decimal(f"1e{1 - digits}" if context.flags[Inexact] else 0)
     shown = precision.digits or MAX_DIGITS
     return certified(rounded.significand, rounded.exponent, radius, shown)
 

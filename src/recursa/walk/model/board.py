@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import starmap
+from itertools import islice, starmap
 from typing import TYPE_CHECKING, Self, Union
 
 from recursa.core.errors import InputError, LimitError
@@ -18,6 +18,7 @@ from recursa.walk.model.cells import (
     check_axes,
     check_places,
     each_axis,
+    is_list,
     wrong_type,
 )
 from recursa.walk.model.maps import read_map
@@ -130,10 +131,13 @@ def read_board(board: object, axes: int = 2) -> Places:
         return board
     if isinstance(board, str):
         return _parse(normalize(board).strip().lower(), axes)
-    if isinstance(board, Sequence) and not any(map(_is_mask_entry, board[:1])):
-        return _rectangle(board)
-    if isinstance(board, Sequence) or getattr(board, "ndim", 0) > 0:
+    if getattr(board, "ndim", 0) > 0:
         return _from_mask(board)
+    if isinstance(board, Sequence) and is_list(board):
+        is_mask = any(map(_is_mask_entry, islice(board, 1)))
+        return _from_mask(board) if is_mask else _rectangle(board)
+    if not hasattr(board, "__index__"):
+        raise wrong_type("A board", "a whole number, text such as '8x5', a shape or a mask", board)
     return _rectangle([board] * axes)
 
 

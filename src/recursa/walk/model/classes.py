@@ -51,6 +51,7 @@ class Classes:
         fits = sum(rules.piece.weights) < 2**53
         built = matrix.build(rules if fits else rules.unweighted(), identity, run)
         count, labels = connected_components(built.weights, connection="strong")
+        run.check()
         reached = np.full(count, start is None)
         if start is not None:
             reached[labels[states_after(built.weights, built.states[start])]] = True

@@ -59,11 +59,12 @@ def build(rules: Rules, group: Sequence[Symmetry], run: Run) -> Matrix:
     is_cell = np.frombuffer(mask, bool) if mask else np.ones(rules.board.size, bool)
     safe = is_cell.copy()
     safe[_places(rules.traps, shape)] = False
-    states, places = _fold(safe, shape, group)
+    states, places = _fold(safe, shape, group, run)
     landed = states.copy()  # The state in which a move onto each place ends.
     feet, ends = (_places([jump[end] for jump in rules.jumps], shape) for end in (0, 1))
     landed[feet] = states[ends]
 
+    run.check()
     count = len(places) + 1
     free = np.setdiff1d(np.arange(1, count), states[_places(rules.goals, shape)], True)
     origins = np.array(np.unravel_index(places[free - 1], shape))
@@ -80,8 +81,10 @@ def build(rules: Rules, group: Sequence[Symmetry], run: Run) -> Matrix:
     links.append((np.flatnonzero(kept), np.flatnonzero(kept), np.ones(kept.sum())))
 
     sources, targets, values = map(np.concatenate, zip(*links, strict=True))
+    run.check()
     pairs = sources.astype(np.int32), targets.astype(np.int32)
     weights = csr_array((values, pairs), (count, count))
+    run.check()
     totals = weights @ np.ones(count)
     sizes = np.bincount(states, minlength=count)
     sizes[FALLEN] = 0
@@ -94,11 +97,14 @@ def _places(cells: Iterable[Cell], shape: Sequence[int]) -> Indices:
     return np.asarray(np.ravel_multi_index(tuple(coordinates.T), shape))
 
 
-def _fold(safe: Mask, shape: Sequence[int], group: Sequence[Symmetry]) -> tuple[Indices, Indices]:
+def _fold(
+    safe: Mask, shape: Sequence[int], group: Sequence[Symmetry], run: Run
+) -> tuple[Indices, Indices]:
     """The state of each place, and the first place of each state."""
     index = np.arange(safe.size).reshape(shape)
     first = index.copy()
     for symmetry in group:
+        run.check()
         order, signs, _ = zip(*symmetry.axes, strict=True)
         image = index[tuple(slice(None, None, sign) for sign in signs)]
         np.minimum(first, image.transpose(np.argsort(order)), out=first)

@@ -93,6 +93,7 @@ def _survival(
         # Only the start's own part of the board: another, that lasts longer, would drown it.
         starts = (np.arange(len(built.sizes)) == built.states[start]).astype(float)
         states = states_after(chances, built.states[start])
+    run.check()
     measure = (built.sizes * built.totals)[states]
     operator = krylov.Operator(chances[states][:, states], measure)
     if compiled:

@@ -54,11 +54,14 @@ def chart(course: Course, box: Box, backwards: bool) -> Chart:
 
 
 def _moved(course: Course, built: Matrix, first: Floats, backwards: bool) -> tuple[Wide, float]:
-    links = built.chances() if backwards else built.chances().T.tocsr()
+    links = built.chances()
+    course.run.check()
+    links = links if backwards else links.T.tocsr()
     course.run.check()
     links.sort_indices()
     sources, chances = links.indices.astype(np.int64), links.data
     for part in (sources, chances):  # `FALLEN` is the first state, and its own link must be last.
         part[: links.indptr[1]] = part[: links.indptr[1]][::-1]
+    course.run.check()
     firsts = links.indptr.astype(np.int64)
     return sparse.moved(Wide.of(first), firsts, sources, Wide.of(chances), course.moves, course.run)

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Generic, Literal, TypeVar
 
 from recursa.core.errors import InputError, LimitError
 from recursa.core.integers import as_integer, to_text
-from recursa.walk.results.approximation import Approximation, held_text, interval
+from recursa.walk.results.approximation import Approximation, held_text, held_whole
 from recursa.walk.results.latex import MOST_DIGITS, number_latex
-from recursa.walk.results.rounding import MAX_DIGITS, exact_text
+from recursa.walk.results.rounding import MAX_DIGITS, exact_text, stand_in
 
 if TYPE_CHECKING:
     from recursa.walk.results.cellmap import CellMap
@@ -106,7 +106,7 @@ def decimal_text(number: Quantity, most: int | None = None) -> str:
         return held_text(number, most) if most else str(number)
     if isinstance(number, float):
         return str(number)
-    return exact_text(number, 0, most or MAX_DIGITS)
+    return exact_text(stand_in(number, most or MAX_DIGITS), 0, most or MAX_DIGITS)
 
 
 def read_digits(digits: object, exact: bool | None = None) -> int | None:
@@ -124,9 +124,7 @@ def nearest_percent(chance: Number) -> int | None:
     """A half goes to the even side. None if an approximation is too near a half to tell."""
     if isinstance(chance, Fraction):
         return round(100 * chance)
-    scale = Fraction(10) ** max(chance.exponent + 2, -3)
-    low, high = (round(end * scale) for end in interval(chance))
-    return low if low == high else None
+    return None if (percent := held_whole(chance, 2)) is None else int(percent)
 
 
 def nearest_double(number: Quantity) -> float:

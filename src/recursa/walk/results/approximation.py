@@ -19,6 +19,7 @@ from recursa.walk.results.rounding import (
     MAX_DIGITS,
     WIDE_DIGITS,
     WIDE_ROUNDING,
+    exact_decimals,
     exact_text,
     round_digits,
     scientific,
@@ -45,7 +46,7 @@ class Approximation:
     """Whether `error` is a proven bound rather than an estimate."""
     _digits: int = MAX_DIGITS
     """The most digits that its text shows."""
-    _radius: Fraction | None = None
+    _radius: Decimal | None = None
     """How far the true significand can be from this one, where a float is too coarse to say."""
 
     def __float__(self) -> float:
@@ -122,14 +123,15 @@ def approximate(value: Decimal, error: float, *, bound: bool = True) -> Approxim
     return Approximation(significand, value.adjusted() if value else 0, error, bound)
 
 
-def certified(significand: Decimal, exponent: int, radius: Fraction, digits: int) -> Approximation:
+def certified(significand: Decimal, exponent: int, radius: Decimal, digits: int) -> Approximation:
     """A value known to well over `digits` digits, which shows that many.
 
     If it is too near the middle between two roundings to choose, it shows one digit more.
     """
     if not significand:
         return Approximation(Decimal(0), 0, 0.0)
-    share = float(radius / abs(Fraction(significand)))
+    with wide_decimals():
+        share = float(radius / abs(significand))
     error = max(share * (1 + 1e-9), 1e-300) if radius else 0.0
     number = Approximation(significand, exponent, error, True, digits, radius)
     low, high = (round_digits(end, digits) for end in interval(number))
@@ -140,15 +142,23 @@ def certified_ball(ball: Any, digits: int) -> Approximation:
     """One of flint's balls, not negative, `certified` to so many digits."""
     middle, radius, exponent = ball.mid_rad_10exp(digits + GUARD_DIGITS)
     places = len(text := str(middle)) - 1
-    significand, spread = Decimal(f"{text}e-{places}"), Fraction(int(radius), 10**places)
+    significand, spread = Decimal(f"{text}e-{places}"), Decimal(f"{radius}e-{places}")
     return certified(significand, int(exponent) + places, spread, digits)
 
 
-def interval(number: Approximation) -> tuple[Fraction, Fraction]:
+def interval(number: Approximation) -> tuple[Decimal, Decimal]:
     """The least and the greatest that the true significand can be."""
-    middle = Fraction(number.significand)
-    radius = number._radius or abs(middle) * Fraction(number.error)
-    return middle - radius, middle + radius
+    with exact_decimals():
+        radius = number._radius or abs(number.significand) * Decimal(number.error)
+        return number.significand - radius, number.significand + radius
+
+
+def held_whole(number: Approximation, places: int) -> Decimal | None:
+    """The whole number nearest to the true value times `10**places`, if that is certain."""
+    with exact_decimals():
+        shift = max(number.exponent + places, -3)  # Any smaller rounds to 0 alike.
+        low, high = (end.scaleb(shift).quantize(1) for end in interval(number))
+    return low if low == high else None
 
 
 def complement(chance: Approximation) -> Approximation:
@@ -174,16 +184,17 @@ def held_text(number: Approximation, most: int) -> str:
 def _held_digits(number: Approximation, most: int) -> tuple[str, int] | None:
     """As `round_digits`, for the longest rounding of the true value that is certain."""
     low, high = interval(number)
-    for count in range(min(most, _worth_trying(high - low, most)), 0, -1):
+    for count in range(min(most, _worth_trying(number)), 0, -1):
         if (rounding := round_digits(low, count)) == round_digits(high, count):
             return rounding[0], rounding[1] + number.exponent
     return None
 
 
-def _worth_trying(width: Fraction, most: int) -> int:
-    """More digits of a significand than an interval of this width can hold."""
-    bits = width.denominator.bit_length() - width.numerator.bit_length()
-    return int(bits * math.log10(2)) + 4 if width else most
+def _worth_trying(number: Approximation) -> int:
+    """More significant digits than can hold."""
+    low, high = interval(number)
+    with wide_decimals():
+        return 3 - (high - low).adjusted() if high > low else sys.maxsize
 
 
 def _exponential(number: Approximation, places: int) -> str:
@@ -196,15 +207,10 @@ def _exponential(number: Approximation, places: int) -> str:
 
 def _fixed(number: Approximation, places: int) -> str:
     """Up to so many decimals. If not even the units hold, the digits that do."""
-    low, high = interval(number)
-    digits = _worth_trying(high - low, places + max(number.exponent, 0))
     if number.exponent < sys.float_info.max_10_exp:
-        for shown in range(min(places, digits - number.exponent), -1, -1):
-            scale = Fraction(10) ** max(number.exponent + shown, -3)
-            if (units := round(low * scale)) == round(high * scale):
-                text = to_text(abs(units)).zfill(shown + 1)
-                point = len(text) - shown
-                return "-" * (high < 0) + f"{text[:point]}.{text[point:]}".rstrip(".")
+        for shown in range(min(places, _worth_trying(number) - number.exponent), -1, -1):
+            if (units := held_whole(number, shown)) is not None:
+                return f"{Decimal(f'{units}e-{shown}'):f}"
     return str(number)
 
 

@@ -7,7 +7,7 @@ from decimal import Decimal
 from fractions import Fraction
 from typing import Any
 
-from recursa.core.integers import from_digits, to_text
+from recursa.core.integers import to_text
 
 MAX_DIGITS = 17
 """The significant digits that a decimal shows unasked: enough to tell any two doubles apart."""
@@ -34,31 +34,46 @@ def wide_decimals(digits: int = WIDE_DIGITS) -> AbstractContextManager[decimal.C
     )
 
 
+def exact_decimals() -> AbstractContextManager[decimal.Context]:
+    """Sums and products that never round. Unlike fractions, long decimals need no gcd."""
+    return wide_decimals(decimal.MAX_PREC)
+
+
 def compounded(roundings: float, each: float = DOUBLE_ROUNDING) -> float:
     """The relative error of sums and products of positive numbers, so many roundings deep."""
     return roundings * each / (1 - 2 * roundings * each) if roundings * each < 0.25 else math.inf
 
 
-def exact_text(number: Fraction | int, exponent: int, most: int) -> str:
+def exact_text(number: Decimal, exponent: int, most: int) -> str:
     """`number * 10**exponent`. Trailing zeros are kept only where digits were rounded off."""
     if not number:
         return "0"
     digits, leading = round_digits(number, most)
-    whole, rest = _shifted(number, most - 1 - leading)
-    if not rest and whole == from_digits(digits.lstrip("-")):
+    if Decimal(f"{digits}e{leading + 1 - most}") == number:
         digits = digits.rstrip("0")
     return scientific(digits, leading + exponent)
 
 
-def round_digits(number: Fraction | int, count: int) -> tuple[str, int]:
+def round_digits(number: Decimal, count: int) -> tuple[str, int]:
     """So many significant digits of `number`, with its sign, and the exponent of the first."""
-    bits = number.numerator.bit_length() - number.denominator.bit_length()
-    shift = count + 2 - int(bits * math.log10(2))
-    whole, rest = _shifted(number, shift)
-    with wide_decimals(count):
-        rounded = +Decimal(to_text(10 * whole + rest))  # The extra digit breaks false ties.
-    digits = "".join(map(str, rounded.as_tuple().digits))
-    return "-" * (number < 0) + digits, rounded.adjusted() - shift - 1
+    with wide_decimals():
+        digits, exponent = f"{number:.{count - 1}e}".split("e")
+    return digits.replace(".", ""), int(exponent)
+
+
+def stand_in(number: Fraction | int, count: int) -> Decimal:
+    """A short decimal that rounds to so many digits, or fewer, just as `number` does."""
+    top, bottom = abs(number.numerator), number.denominator
+    shift = count + 2 - int((top.bit_length() - bottom.bit_length()) * math.log10(2))
+    # Integers alone: a Fraction would take a gcd, and a Decimal converts in quadratic time.
+    ten: Any = 10
+    if max(top, bottom).bit_length() > _LONG_BITS:
+        from flint import fmpz
+
+        ten = fmpz(10)
+    whole, rest = divmod(top * ten ** max(shift, 0), bottom * ten ** max(-shift, 0))
+    # The last digit breaks false ties.
+    return Decimal(f"{'-' * (number < 0)}{to_text(int(whole))}{int(rest > 0)}e{-shift - 1}")
 
 
 def scientific(digits: str, exponent: int) -> str:
@@ -70,16 +85,3 @@ def scientific(digits: str, exponent: int) -> str:
     if 0 <= exponent < len(digits):
         return f"{digits[: exponent + 1]}.{digits[exponent + 1 :]}".rstrip(".")
     return f"{digits[0]}.{digits[1:]}".rstrip(".") + f"e{to_text(exponent)}"
-
-
-def _shifted(number: Fraction | int, shift: int) -> tuple[int, bool]:
-    """The whole part of `abs(number) * 10**shift`, and whether anything is left over."""
-    # Integers alone: a Fraction would take a gcd, and a Decimal converts in quadratic time.
-    top, bottom = abs(number.numerator), number.denominator
-    ten: Any = 10
-    if max(top, bottom).bit_length() > _LONG_BITS:
-        from flint import fmpz
-
-        ten = fmpz(10)
-    whole, rest = divmod(top * ten ** max(shift, 0), bottom * ten ** max(-shift, 0))
-    return int(whole), bool(rest)
