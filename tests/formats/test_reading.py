@@ -66,10 +66,9 @@ def test_an_array_is_streamed_as_the_standard_reader_reads_it(read, indent, monk
 
 
 @pytest.mark.parametrize("start", ["a,b\n", '{"a": "', '[{"a": "'])
-def test_a_line_past_the_limit_is_refused(read, start, monkeypatch):
-    monkeypatch.setattr("recursa.formats.inputs.MAX_LINE", 2**18)
-    with pytest.raises(LimitError, match="up to 262,144 characters"):
-        read(start + "x" * 2**20)
+def test_a_line_past_the_limit_is_refused(read, start):
+    with pytest.raises(LimitError, match="up to 16,777,216 characters"):
+        read(start + "x" * (2**24 + 1))
 
 
 def test_a_header_past_the_limit_is_refused(read):

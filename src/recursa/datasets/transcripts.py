@@ -8,9 +8,10 @@ from collections.abc import Mapping
 
 from recursa.core.integers import to_text
 
-_ASSISTANT_TURN = re.compile(
-    r"<\|im_start\|>assistant|assistant<\|end_header_id\|>|<start_of_turn>model|\[/INST\]"
-    r"|<[|｜][Aa]ssistant[|｜]>|\nassistant\n|Assistant:"
+_ASSISTANT_TURNS = (
+    *("<|im_start|>assistant", "assistant<|end_header_id|>", "<start_of_turn>model", "[/INST]"),
+    *(f"<{bar}{name}{bar}>" for bar in "|｜" for name in ("Assistant", "assistant")),
+    *("\nassistant\n", "Assistant:"),
 )
 _EXAMPLE = re.compile(
     r"tags?[,.]? \(?(?:[Ff]or example|e\.g\.)[,:]? ?<answer>[^<]{0,200}</answer>",
@@ -23,8 +24,9 @@ def own_words(completion: object, prompt: object = None) -> str:
     text = _text(completion, "assistant")
     if asked := _text(prompt, "user").strip():
         text = text.lstrip().removeprefix(asked)
-    turn = _ASSISTANT_TURN.split(text)[-1]
-    return _TURN_END.sub("", _EXAMPLE.sub("", turn))
+    for start in _ASSISTANT_TURNS:
+        text = text.rpartition(start)[2]
+    return _TURN_END.sub("", _EXAMPLE.sub("", text))
 
 
 def _text(chat: object, role: str) -> str:

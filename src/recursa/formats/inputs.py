@@ -20,6 +20,9 @@ ENCODING_ADVICE = (
     "or save it as text in UTF-8."
 )
 
+Line = tuple[int, str]
+"""Its number, from 1, and its text with any line ending."""
+
 _BYTES_PER_CHARACTER = 32  # Once a line is parsed into Python's objects.
 
 
@@ -90,31 +93,28 @@ class Input(io.RawIOBase):
     def text(self, encoding: str | None = None, errors: str = "strict") -> TextIO:
         return io.TextIOWrapper(io.BufferedReader(self), codec(self.head, encoding), errors, "")
 
-    def lines(self, encoding: str | None = None, errors: str = "strict") -> Iterator["Line"]:
+    def lines(
+        self, encoding: str | None = None, errors: str = "strict", longest: int = MAX_LINE
+    ) -> Iterator[Line]:
         text, number = self.text(encoding, errors), 1
         try:
-            while line := text.readline(MAX_LINE + 1):
+            while line := text.readline(longest + 1):
                 if len(line) > HEAD_BYTES:
-                    self.afford(f"line {number}", len(line))
+                    self.afford(number, len(line), longest)
                 yield number, line.removeprefix("\ufeff")  # Joining files leaves marks inside.
                 number += 1
         except UnicodeError as error:
             raise self.undecodable(error, number) from None
 
-    def afford(self, place: str, characters: int) -> None:
+    def afford(self, line: int, characters: int, longest: int = MAX_LINE) -> None:
         """Refuse a line or a row that is too long to parse."""
-        if characters > MAX_LINE:
-            raise LimitError(
-                f"{self.name}, {place}: a line or row may have up to {MAX_LINE:,} characters."
-            )
-        self.run.afford(f"{self.name}, {place},", memory=characters * _BYTES_PER_CHARACTER)
+        place = f"{self.name}, line {line}"
+        if characters > longest:
+            raise LimitError(f"{place}: a line or row may have up to {longest:,} characters.")
+        self.run.afford(f"{place},", memory=characters * _BYTES_PER_CHARACTER)
 
     def undecodable(self, error: UnicodeError, line: int) -> InputError:
         """For an `error` in bytes that start on `line`."""
         if isinstance(error, UnicodeDecodeError):
             line += error.object.count(b"\n", 0, error.start)
         return InputError(f"{self.name}, line {line}: the text cannot be read. {ENCODING_ADVICE}")
-
-
-Line = tuple[int, str]
-"""Its number, from 1, and its text with any line ending."""

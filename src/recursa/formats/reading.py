@@ -92,7 +92,7 @@ def _json_array(file: Input, encoding: str | None) -> Iterator[Record]:
             yield as_record(value, line, end - start)
             line, at = line + held.count("\n", start, end), end
             continue
-        file.afford(f"line {line}", len(held) - at)
+        file.afford(line, len(held) - at)
         try:
             more = text.read(max(HEAD_BYTES, len(held) - at))
         except UnicodeError:

@@ -19,6 +19,7 @@ from recursa.formats.inputs import Line
 from recursa.formats.names import fold
 from recursa.formats.text import normalize, split_lines
 
+MAX_ROW_CHARACTERS = 2**21
 MAX_ROW_BITS = 2**22
 """The most bits in the numbers of one row: twice what two of the longest keys have."""
 

@@ -50,13 +50,11 @@ class CsvFile:
 
     def blocks(self, size: int) -> Iterator["Block"]:
         """The rows below the header, about `size` bytes at a time."""
-        line, rest, is_over = 1, b"", False
+        line, rest = 1, b""
         with self._in_utf8() as (stream, done):
+            is_over = False
             while not is_over:
-                # A long row doubles the reads, or it would be searched over and over.
-                more = stream.read(max(size, len(rest)))
-                is_over = not more
-                data = rest.removesuffix(_DOS_END) + b"\n" if is_over else rest + more
+                data, is_over = self._read_on(stream, rest, size, line)
                 # A last carriage return may be half of a line ending.
                 start, end = 0, max(data.rfind(b"\n"), data.rfind(b"\r", 0, -1)) + 1
                 while line <= self.dialect.header_lines and (top := _LINE.match(data, start, end)):
@@ -65,13 +63,21 @@ class CsvFile:
                 if whole and not whole.isspace():
                     yield Block(self, line, whole, done())
                 line, rest = line + _lines(whole), opened + data[end:]
-                if len(rest) > MAX_ROW_BYTES:
-                    raise LimitError(
-                        f"{self.place(line)}: a row may have up to {MAX_ROW_BYTES:,} bytes. "
-                        "Perhaps a quote is not closed."
-                    )
         if rest:
             raise self._bad_quote(line)
+
+    def _read_on(
+        self, stream: pa.NativeFile, rest: bytes, size: int, line: int
+    ) -> tuple[bytes, bool]:
+        """The `rest` of a row with what follows it, and whether that is the end of the file."""
+        if len(rest) > MAX_ROW_BYTES:
+            raise LimitError(
+                f"{self.place(line)}: a row may have up to {MAX_ROW_BYTES:,} bytes. "
+                "Perhaps a quote is not closed."
+            )
+        # A long row makes for long reads, or it would be searched over and over.
+        more = stream.read(max(size, min(3 * len(rest), MAX_ROW_BYTES + 1 - len(rest))))
+        return (rest + more, False) if more else (rest.removesuffix(_DOS_END) + b"\n", True)
 
     @contextmanager
     def _in_utf8(self) -> Iterator[tuple[pa.NativeFile, Callable[[], float]]]:
@@ -94,7 +100,8 @@ class CsvFile:
         delimiter = re.escape(self.dialect.delimiter)
         # Arrow's automaton is the quicker by far, but says only whether all of a text matches.
         usual = rf'^(?:(?:"(?:[^"]|"")*"| *(?:[^ "{delimiter}\r\n][^{delimiter}\r\n]*)?)'
-        if pc.match_substring_regex(pa.array([data]), rf"{usual}[{delimiter}\r\n])*$").true_count:
+        usual += rf"[{delimiter}\r\n])*$"
+        if data.count(b'"') % 2 == 0 and pc.match_substring_regex([data], usual).true_count:
             return data, b""
         cell = rf'(?: *+{_OPEN_QUOTE}" *+|(?! *+")[^{delimiter}\r\n]*+)'
         end = _reach(rf"(?:(?:{cell}{delimiter})*+{cell}[\r\n])*+", data)

@@ -19,7 +19,7 @@ from recursa.core.integers import shorten, to_text
 from recursa.core.run import Run
 from recursa.formats.inputs import Line, open_input
 from recursa.formats.judge import read_cases
-from recursa.formats.rows import Row, naming, read_arguments, read_table
+from recursa.formats.rows import MAX_ROW_CHARACTERS, Row, naming, read_arguments, read_table
 
 if TYPE_CHECKING:
     from recursa.core.run import RunOptions
@@ -149,7 +149,8 @@ def _lines(path: str, run: Run) -> Iterator[Iterator[Line]]:
     if path == "-" and sys.stdin and sys.stdin.isatty():
         remark("Reading standard input. End it with Ctrl-D.")
     with open_input(path, run) as file:
-        yield file.lines(errors="replace")  # Only numbers are read, so names need not be legible.
+        # Only numbers are read, so names in a code page need not be legible.
+        yield file.lines(errors="replace", longest=MAX_ROW_CHARACTERS)
 
 
 @contextmanager
