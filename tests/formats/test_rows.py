@@ -88,7 +88,7 @@ def test_a_header_alone_has_no_rows():
     assert numbers("name,x,y\n") == []
 
 
-@pytest.mark.parametrize("text", ["2^999999 " * 1000, "1 " * 2**21], ids=["powers", "many"])
+@pytest.mark.parametrize("text", ["2^999999 " * 1000, "1 " * (2**20 + 1)], ids=["powers", "many"])
 def test_a_row_of_too_many_bits_is_refused(text):
     with pytest.raises(LimitError, match=r"Line 1: .* 4,194,304 bits"):
         numbers(text)

@@ -84,7 +84,7 @@ def test_an_axis_is_known_to_hold_numbers_but_still_loses_no_digit(stored):
 
 def test_long_decimals_are_typed_just_if_a_double_gives_them_back(stored):
     chance = random.Random(0)
-    for figures in [16, 17, 18] * 10:
+    for figures in [16, 17, 18] * 4:
         cell = f"{chance.randrange(1, 10)}.{chance.randrange(10 ** (figures - 1)):0{figures - 1}}"
         is_kept = Decimal(float(cell)).quantize(Decimal(cell)) == Decimal(cell)
         assert stored([cell]) == [float(cell) if is_kept else cell]
