@@ -133,5 +133,5 @@ def test_bad_keys_are_refused(key, options, message):
 
 @pytest.mark.parametrize(("order", "dims"), [(10**18, 2), (2, 10**18), (0, 10**18)])
 def test_hopeless_keys_are_refused_at_once(order, dims):
-    with pytest.raises(LimitError, match="up to (1,048,576|65,536)"):
+    with pytest.raises(LimitError, match=r"up to (1,048,576|65,536)"):
         decode(0, order=order, dims=dims)

@@ -163,12 +163,16 @@ def staged(out: Array, dtype: np.dtype[Any], inputs: Sequence[Array]) -> Iterato
 
 def first_stray(arrays: Sequence[Array], bits: int) -> tuple[int, ...] | None:
     """The first index at which any of the arrays is negative or has more than `bits` bits."""
-    strays = np.zeros(arrays[0].shape, bool)
+    return first_true(strays(arrays, bits))
+
+
+def strays(arrays: Sequence[Array], bits: int) -> Array:
+    found = np.zeros(arrays[0].shape, bool)
     for array in arrays:
-        strays |= array < 0
+        found |= array < 0
         if array.dtype == object or value_bits(array.dtype) > bits:
-            strays |= array > array.dtype.type(2**bits - 1)
-    return first_true(strays)
+            found |= array > array.dtype.type(2**bits - 1)
+    return found
 
 
 def first_true(flags: Array) -> tuple[int, ...] | None:

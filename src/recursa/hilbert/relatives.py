@@ -6,8 +6,7 @@ more level of bits.
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import product
 from numbers import Number
 from typing import TYPE_CHECKING, Any, Unpack, overload
@@ -15,6 +14,7 @@ from typing import TYPE_CHECKING, Any, Unpack, overload
 from recursa.core.errors import InputError
 from recursa.core.integers import as_integer
 from recursa.core.run import Run, RunOptions
+from recursa.hilbert.batches import Batches
 from recursa.hilbert.codec import decode
 from recursa.hilbert.grid import Grid, checked_grid, is_byte_key
 from recursa.hilbert.values import brief
@@ -139,16 +139,17 @@ def neighbours(
     points = decode(keys, order=order, dims=dims, **options)
     count = 3 ** min(grid.dims, 64) - 1 if diagonal else 2 * grid.dims
     run.afford("The neighbours", seconds=count * grid.plain_seconds)
-    around = _around_point if isinstance(points, tuple) else _around_points
-    return around(points, _offsets(grid.dims, diagonal), count, grid, run)
+    if isinstance(points, tuple):
+        return _around_point(points, diagonal, count, grid, run)
+    return _around_points(points, diagonal, count, grid, options)
 
 
 def _around_point(
-    point: Any, offsets: Iterable[Sequence[int]], count: int, grid: Grid, run: Run
+    point: Sequence[int], diagonal: bool, count: int, grid: Grid, run: Run
 ) -> tuple[int, ...]:
     run.afford("The neighbours", memory=count * (48 + grid.key_bytes))
     found = []
-    for done, offset in enumerate(offsets):
+    for done, offset in enumerate(_offsets(grid.dims, diagonal)):
         run.check(_DOING, done / count)
         cell = [x + step for x, step in zip(point, offset, strict=True)]
         if not any(x >> grid.order for x in cell):
@@ -157,25 +158,26 @@ def _around_point(
 
 
 def _around_points(
-    points: Any, offsets: Iterable[Sequence[int]], count: int, grid: Grid, run: Run
+    points: Array, diagonal: bool, count: int, grid: Grid, options: RunOptions
 ) -> MaskedArray[Any, Any]:
     import numpy as np
 
     from recursa.hilbert import arrays, bulk
 
-    shape, dtype = (*points.shape[:-1], count), arrays.unsigned_type(max(grid.key_bits, 32))
-    results = math.prod(shape) * (arrays.item_bytes(grid.key_bits) + 1)
-    run.afford("The neighbours", memory=results + 5 * points.nbytes)
-    found, missing = np.empty(shape, dtype), np.empty(shape, bool)
-    at_start, at_end = points == 0, points == 2**grid.order - 1
-    for done, offset in enumerate(offsets):
-        run.check(_DOING, done / count)
-        up, down = np.equal(offset, 1), np.equal(offset, -1)
-        blocked = (up & at_end) | (down & at_start)
-        moved = points + (up & ~blocked).astype(np.uint8) - (down & ~blocked).astype(np.uint8)
-        found[..., done] = bulk.encode([moved], grid.order, None, run)
-        missing[..., done] = blocked.any(axis=-1)
-    return np.ma.MaskedArray(found, missing)
+    flat, last = points.reshape(-1, grid.dims), 2**grid.order - 1
+    memory = points.nbytes + max(len(flat), 1) * count * (arrays.item_bytes(grid.key_bits) + 1)
+    batches = Batches(_DOING, len(flat), memory, options)
+    found = np.empty((len(flat), count), arrays.unsigned_type(max(grid.key_bits, 32)))
+    missing = np.empty(found.shape, bool)
+    for rows in batches:
+        axes = np.ascontiguousarray(flat[rows].T)
+        for place, offset in enumerate(_offsets(grid.dims, diagonal)):
+            steps = np.array(offset)[:, np.newaxis]
+            up, down = (steps == 1) & (axes != last), (steps == -1) & (axes != 0)
+            moved = axes + up.astype(np.uint8) - down.astype(np.uint8)
+            found[rows, place] = bulk.encode([moved.T], grid.order, None, batches.quiet_run)
+            missing[rows, place] = ((steps != 0) & ~up & ~down).any(axis=0)
+    return np.ma.MaskedArray(found, missing).reshape(*points.shape[:-1], count)
 
 
 def _offsets(dims: int, diagonal: bool) -> Iterator[Sequence[int]]:

@@ -1,30 +1,19 @@
-"""PMTiles ids. Tiles are numbered zoom by zoom, and within a zoom along the curve of that order.
-
-Curves nest: the key of a tile is the first bits of the key of any cell inside it. So tiles of
-mixed zooms go through one call at the deepest.
-"""
+"""PMTiles ids. Tiles are numbered zoom by zoom, and within one along the curve of that order."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from numbers import Number
 from typing import TYPE_CHECKING, Any, NamedTuple, Unpack, overload
 
-from recursa.core.errors import InputError
-from recursa.core.integers import as_integer, shorten, to_text
-from recursa.core.run import Run, RunOptions
+from recursa.core.integers import as_integer
+from recursa.core.run import RunOptions
 from recursa.hilbert.codec import decode, encode, single_point
+from recursa.hilbert.zooms import FIRST_IDS, check_count, checked_id, checked_tile
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
     from recursa.hilbert.arrays import Array
-
-MAX_ZOOM = 31
-"""The deepest zoom whose ids fit 64 bits."""
-
-_WORKING_BYTES = 56  # For each tile of an array.
-_FIRST_IDS: list[int] = [(4**zoom - 1) // 3 for zoom in range(MAX_ZOOM + 2)]
 
 
 class Tile(NamedTuple):
@@ -53,11 +42,13 @@ def tile_id(*numbers: Any, **options: Unpack[RunOptions]) -> int | Array:
     19078479
     """
     if len(numbers) != 1 or isinstance(numbers[0], Number | str):
-        _check_count(len(numbers))
+        check_count(len(numbers))
     if (single := single_point(numbers)) is None:
-        return _ids(numbers, options)
-    zoom, x, y = _checked(single)
-    return _FIRST_IDS[zoom] + encode(x, y, order=zoom, **options)
+        from recursa.hilbert import tile_arrays
+
+        return tile_arrays.to_ids(numbers, options)
+    zoom, x, y = checked_tile(single)
+    return FIRST_IDS[zoom] + encode(x, y, order=zoom, **options)
 
 
 @overload
@@ -73,74 +64,9 @@ def tile(ids: Any, /, **options: Unpack[RunOptions]) -> Tile | Array:
     Tile(z=12, x=3423, y=1763)
     """
     if not isinstance(ids, Number):
-        return _tiles(ids, options)
-    number = _checked_id(as_integer(ids, "A tile id"))
+        from recursa.hilbert import tile_arrays
+
+        return tile_arrays.from_ids(ids, options)
+    number = checked_id(as_integer(ids, "A tile id"))
     zoom = ((3 * number + 1).bit_length() - 1) // 2
-    return Tile(zoom, *decode(number - _FIRST_IDS[zoom], order=zoom, **options))
-
-
-def _ids(numbers: Sequence[object], options: RunOptions) -> Array:
-    import numpy as np
-
-    from recursa.hilbert import arrays, bulk
-
-    given = bulk.as_axes(arrays.coordinates(numbers, "tile number"), 3, "A tile")
-    Run(**options).afford("The ids", memory=given[0].size * _WORKING_BYTES)
-    index = arrays.first_stray(given, MAX_ZOOM)
-    if index is None:
-        zooms, xs, ys = (array.astype(np.uint32) for array in given)
-        index = arrays.first_true((zooms > MAX_ZOOM) | ((xs | ys) >> zooms.clip(0, MAX_ZOOM) > 0))
-    if index is not None:
-        _checked([int(array[index]) for array in given], arrays.at(index))
-    below = MAX_ZOOM - zooms
-    keys = np.asarray(encode(xs << below, ys << below, order=MAX_ZOOM, **options), np.uint64)
-    ids: Array = np.array(_FIRST_IDS, np.uint64)[zooms] + (keys >> 2 * below)
-    return ids
-
-
-def _tiles(ids: object, options: RunOptions) -> Array:
-    import numpy as np
-
-    from recursa.hilbert import arrays
-
-    given, firsts = arrays.integers(ids, "tile id"), np.array(_FIRST_IDS, np.uint64)
-    Run(**options).afford("The tiles", memory=given.size * _WORKING_BYTES)
-    index = arrays.first_stray([given], 64)
-    if index is None:
-        numbers = given.astype(np.uint64)
-        index = arrays.first_true(numbers >= firsts[-1])
-    if index is not None:
-        _checked_id(int(given[index]), arrays.at(index))
-    zooms = (firsts.searchsorted(numbers, "right") - 1).astype(np.uint32)
-    below = MAX_ZOOM - zooms
-    cells = np.asarray(
-        decode((numbers - firsts[zooms]) << 2 * below, order=MAX_ZOOM, **options), np.uint32
-    )
-    return np.stack([zooms, cells[..., 0] >> below, cells[..., 1] >> below], axis=-1)
-
-
-def _check_count(count: int) -> None:
-    if count != 3:
-        raise InputError(f"A tile has 3 coordinates, z, x and y, but this has {count}.")
-
-
-def _checked(numbers: Sequence[int], where: str = "") -> Sequence[int]:
-    _check_count(len(numbers))
-    z, x, y = numbers
-    if 0 <= z <= MAX_ZOOM and not (x | y) >> z:
-        return numbers
-    rule = (
-        f"at zoom {z}, x and y run from 0 to {2**z - 1}"
-        if 0 <= z <= MAX_ZOOM
-        else f"zooms run from 0 to {MAX_ZOOM}"
-    )
-    raise InputError(f"There is no tile {shorten('/'.join(map(to_text, numbers)))}{where}: {rule}.")
-
-
-def _checked_id(number: int, where: str = "") -> int:
-    if 0 <= number < _FIRST_IDS[-1]:
-        return number
-    raise InputError(
-        f"There is no tile id {shorten(to_text(number))}{where}: "
-        f"ids run from 0 to {_FIRST_IDS[-1] - 1}, the last of zoom {MAX_ZOOM}."
-    )
+    return Tile(zoom, *decode(number - FIRST_IDS[zoom], order=zoom, **options))

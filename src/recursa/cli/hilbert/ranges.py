@@ -99,11 +99,11 @@ def ranges(
         **options,
     )
     predicate = {} if column is None else {"sql": found.sql(column)}
-    pairs = [[to_text(first), to_text(last)] for first, last in found]
+    pairs = ((to_text(first), to_text(last)) for first, last in found)
     cells, excess = to_text(found.cells), to_text(found.excess)
     if as_json:
         about = {"inside": found.inside, "exact": found.exact, "cells": cells, "excess": excess}
-        print_json({"value": pairs, **about, **predicate})
+        print_json({"value": list(pairs), **about, **predicate})
         return
     print_lines(
         predicate.values()
