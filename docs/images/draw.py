@@ -18,16 +18,12 @@ def overview() -> Figure:
     figure = Figure((13.6, 4.4), layout="constrained")
     left, middle, right = figure.subplots(1, 3)
     solutions = expr.solve("10 ? 9 / 8 ? 7 ? 6 ? 5 ? 4 ? 3 ? 2 ? 1 = 2023")
-    plots.tree(min(solutions, key=depth), ax=left)
+    plots.tree(solutions[0], ax=left)
     plots.heatmap(KNIGHT.survival(moves=3), title="A knight's chance to survive 3 moves", ax=middle)
-    plots.curve(3, houses=(6, 44), ax=right)
+    plots.curve(3, houses=(3, 52), ax=right)
     right.set_title(right.get_title().splitlines()[0], fontsize=11, pad=10)
     right.get_legend().remove()
     return figure
-
-
-def depth(node: expr.Expression) -> int:
-    return 1 + max(map(depth, node.operands), default=0)
 
 
 def gallery() -> Figure:
@@ -54,5 +50,5 @@ if __name__ == "__main__":
         figure = draw()
         figure.savefig(path, dpi=1500 / figure.get_figwidth())
         with Image.open(path) as image:  # A palette makes the file a third of the size.
-            small = image.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE)
+            small = image.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=1)
         small.save(path, optimize=True)

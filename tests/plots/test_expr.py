@@ -78,6 +78,15 @@ def test_many_targets_are_found_by_the_axes_and_rare_ones_are_ringed(ax):
     assert targets(ax.collections[0].get_offsets()[:, ::-1]) == list(result.made)
 
 
+def test_all_positive_integers_are_drawn_as_far_as_they_are_dense(ax):
+    result = expr.reach([2, 3, 7, 19], solutions=False)
+    plots.reach(result, ax=ax)
+    places = {int(text): place for place, text in written(ax).items()}
+    assert f"drawn up to {max(places)}" in ax.get_title()
+    assert set(places) == {n for n in result.made + result.missing if n <= max(places)}
+    assert all(y * (ax.get_xlim()[1] + 0.5) + x + 1 == n for n, (x, y) in places.items())
+
+
 def test_a_bounded_search_does_not_claim_that_a_target_is_impossible(ax):
     plots.reach(expr.reach([4], range(1, 6), unary="sqrt"), ax=ax)
     assert legend(ax) == ["made", "not made within the search's bounds"]

@@ -37,6 +37,14 @@ def test_the_same_picture_gives_the_same_bytes(tmp_path, monkeypatch, suffix, ma
     assert dict(dict.items(matplotlib.rcParams)) == settings
 
 
+def test_a_second_save_of_one_figure_is_like_the_first(tmp_path):
+    with offscreen():
+        ax = plots.curve((2, 1))
+    for name in "ab":
+        plots.save(ax, tmp_path / f"{name}.svg")
+    assert (tmp_path / "a.svg").read_bytes() == (tmp_path / "b.svg").read_bytes()
+
+
 def test_text_stays_text(tmp_path):
     plots.save(drawn("$x$ a_b^ $\\no$ <b>&amp; 名前\x00\x1b\ud800\uffff"), tmp_path / "a.svg")
     assert "$x$ a_b^ $\\no$ <b>&amp; 名前\\x00\\x1b\\ud800\\uffff" in texts(tmp_path / "a.svg")

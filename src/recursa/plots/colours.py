@@ -8,7 +8,7 @@ from matplotlib.colors import ListedColormap, to_rgb
 
 BLUE, SKY, ORANGE, VERMILION = "#0072b2", "#56b4e9", "#e69f00", "#d55e00"
 PALE_BLUE, PALE_ORANGE = "#dceefa", "#fbdf9d"
-INK, GREY, PALE, PAPER = "#222222", "#8c8c8c", "#d4d4d4", "#ffffff"
+INK, GREY, PALE, PAPER = "#222222", "#767676", "#d4d4d4", "#ffffff"
 
 SHADES = colormaps["viridis"]
 LINE_SHADES = ListedColormap(SHADES(np.linspace(0, 0.9, 256)))

@@ -218,35 +218,36 @@ def _draw_houses(ax: Axes, view: _View, path: hilbert.Path, keys: tuple[int, int
     points = view.project(np.array([path.decode(key) for key in keys], object))
     style: Any = {"marker": "o", "ms": 8, "mec": PAPER, "lw": 2.2, "clip_on": False, "zorder": 4}
     (line,) = ax.plot(*points.T, color=VERMILION, ls=(0, (3, 1)), label="straight line", **style)
-    box = {"boxstyle": "round,pad=0.25", "facecolor": PAPER, "edgecolor": VERMILION}
     shares = (ax.transData + ax.transAxes.inverted()).transform(points)
-    upper = int(shares[1, 1] > shares[0, 1])
-    for index, key in list(enumerate(keys))[: len(set(keys))]:
-        # Away from the other house, and inwards, so that a long number stays in the picture.
-        up, is_left = 1 if index == upper else -1, shares[index, 0] < 0.5
-        is_outside = not 0.06 < shares[index, 1] + 0.03 * up < 0.94
-        if is_outside and np.ptp(shares, axis=0).max() > 0.15:
-            up = -up
-        ax.annotate(
-            whole(key + 1),
-            points[index],
-            (6 if is_left else -6, 9 * up),
-            textcoords="offset points",
-            ha="left" if is_left else "right",
-            va="bottom" if up > 0 else "top",
-            color=INK,
-            fontsize=10,
-            fontweight="bold",
-            bbox=box,
-            zorder=5,
-            **PLAIN,
-        )
+    box = {"boxstyle": "round,pad=0.3", "facecolor": PAPER, "edgecolor": VERMILION, "lw": 1.5}
+    style = {"color": INK, "fontsize": 10, "fontweight": "bold", "bbox": box, "zorder": 6, **PLAIN}
+    for index, key in enumerate(dict.fromkeys(keys)):
+        text = whole(key + 1)
+        placing = _place_label(text, shares[index], shares[1 - index], is_first=index == 0)
+        ax.annotate(text, points[index], textcoords="offset points", **placing, **style)
     return line
+
+
+def _place_label(text: str, own: Points, other: Points, is_first: bool) -> dict[str, Any]:
+    """On its house if there is room; else away from the other, but inside. Places are 0 to 1."""
+    apart = np.abs(own - other).max()
+    if len(text) <= 3 and apart > 0.1:
+        return {"xytext": (0, 0), "ha": "center", "va": "center"}
+    is_up = own[1] > other[1] or (own[1] == other[1] and is_first)
+    if apart > 0.15 and not 0.09 < own[1] < 0.91:
+        is_up = own[1] < 0.5
+    (dx, ha), (dy, va) = (
+        (6, "left") if own[0] < 0.5 else (-6, "right"),
+        (9, "bottom") if is_up else (-9, "top"),
+    )
+    return {"xytext": (dx, dy), "ha": ha, "va": va}
 
 
 def _number(ax: Axes, points: Points, houses: tuple[int, int] | None) -> None:
     """Beside each cell its key, or else its house number."""
+    clearing = {"facecolor": PAPER, "edgecolor": "none", "pad": 0.3}  # The line may pass here.
+    style: Any = {"color": GREY, "fontsize": 10, "bbox": clearing, "zorder": 5}
     for key, (x, y) in enumerate(points):
         if houses is None or key not in houses:
             text, up = (str(key), 1) if houses is None else (str(key + 1), -1)
-            write(ax, x + 0.22, y + 0.2 * up, text, (0.22, 0.22), color=GREY, fontsize=10)
+            write(ax, x + 0.25, y + 0.22 * up, text, (0.22, 0.22), **style)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib import dates
-from matplotlib.axis import Axis
+from matplotlib.axis import Axis, XAxis
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from recursa.plots.canvas import name_axis
@@ -70,7 +70,9 @@ class Ruler:
             axis.set_major_formatter(_dates.ConciseDateFormatter(locator))
         elif self.kind == "cells":
             longest = max(len(_tick(end)) for end in axis.get_view_interval())
-            ticks = min(ticks, 36 // longest)
+            tallness = axis.axes.get_box_aspect() or 1
+            room = 36 / longest / tallness if isinstance(axis, XAxis) else 24 * tallness
+            ticks = max(min(ticks, 36 // longest, int(room)), 1)
             axis.set_major_locator(
                 MaxNLocator(ticks, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1)
             )

@@ -3,6 +3,8 @@
 import os
 import threading
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import PurePath
 from typing import Any
 
@@ -47,12 +49,25 @@ def save(picture: Axes | Figure, path: PathLike, *, overwrite: bool = False) -> 
         _borrowing,
         matplotlib.rc_context(_SETTINGS),
         warnings.catch_warnings(),
+        _layout_kept(figure),
     ):
         # The picture itself shows a box for a character that no font has.
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
         figure.savefig(
             draft, format=kind, dpi=_DOTS_PER_INCH, bbox_inches="tight", metadata=_UNDATED[kind]
         )
+
+
+@contextmanager
+def _layout_kept(figure: Figure) -> Iterator[None]:
+    """Automatic layout moves the Axes a little on each drawing, so a second save would differ."""
+    before = [(ax, ax.get_position(original=True), ax.get_in_layout()) for ax in figure.axes]
+    try:
+        yield
+    finally:
+        for ax, position, in_layout in before:
+            ax.set_position(position)
+            ax.set_in_layout(in_layout)
 
 
 def format_of(path: PathLike) -> str:

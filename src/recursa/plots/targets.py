@@ -76,8 +76,10 @@ def reach(result: Reach | Sweep, *, title: str | None = None, ax: Axes | None = 
 
 
 def _hand(result: Reach, title: str | None, ax: Axes | None) -> Axes:
-    grid, made = _Grid.of(sorted([*result.made, *result.missing])), set(result.made)
-    usual = f"{counted(result.value, 'target')} can be made\n"
+    grid, made = _Grid.of(_worth_drawing(result)), set(result.made)
+    is_cut = len(grid.targets) < result.value + len(result.missing)
+    cut = f"; drawn up to {whole(grid.targets[-1])}" * is_cut
+    usual = f"{counted(result.value, 'target')} can be made{cut}\n"
     if len(result.missing) > 1:
         usual += f"{len(result.missing):,} are missing; the smallest is {whole(result.missing[0])}"
     elif result.missing:  # Among all positive integers, only this one is named.
@@ -91,13 +93,22 @@ def _hand(result: Reach, title: str | None, ax: Axes | None) -> Axes:
     entries = [canvas.swatch(BLUE, "made"), canvas.swatch(PALE_ORANGE, missing)]
     if grid.is_written:
         _write(ax, grid, image, list(map(whole, grid.targets)))
-    rare = is_made if 2 * result.value < len(is_made) else ~is_made
+    rare = is_made if 2 * is_made.sum() < len(is_made) else ~is_made
     if len(rare) >= _TINY and 0 < rare.sum() <= _MOST_RINGED:
         rows, columns = np.divmod(grid.places[rare], grid.columns)
         fill = BLUE if rare is is_made else PALE_ORANGE
         ax.scatter(columns, rows, 25, fill, edgecolors=INK, linewidths=0.6, clip_on=False, zorder=3)
     canvas.legend(ax, entries)
     return ax
+
+
+def _worth_drawing(result: Reach) -> list[int]:
+    """A search of all positive integers ends in a sparse tail, which would crowd out its gaps."""
+    targets = sorted([*result.made, *result.missing])
+    if len(result.missing) != 1 or targets[0] != 1 or len(targets) <= _COLUMNS[0]:
+        return targets
+    dense = max(count for count, last in enumerate(targets, 1) if last <= _SPARSE * count)
+    return targets[:dense] if result.missing[0] <= dense > _COLUMNS[0] else targets
 
 
 def _game(result: Sweep, title: str | None, ax: Axes | None) -> Axes:

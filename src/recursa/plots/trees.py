@@ -139,7 +139,9 @@ def _draw_operator(ax: Axes, node: _Node, x: float, y: float, drop: float) -> No
     if not node.operator:
         return
     hub = y - drop + _RADIUS + 0.6
-    branches = [[(x, y), (x, hub), (x + dx, hub), (x + dx, y - drop)] for dx, _ in node.children]
+    branches = [
+        [(x, y - 1), (x, hub), (x + dx, hub), (x + dx, y - drop)] for dx, _ in node.children
+    ]
     ax.add_collection(LineCollection(branches, colors=GREY, linewidths=1, zorder=1))
     ax.add_patch(Circle((x, hub), _RADIUS, facecolor=BLUE, edgecolor="none", zorder=2))
     sign = _SIGNS.get(node.operator, node.operator)
