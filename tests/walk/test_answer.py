@@ -1,3 +1,5 @@
+import math
+import operator
 from decimal import Context, Decimal
 from fractions import Fraction
 
@@ -6,12 +8,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recursa.walk import Answer, Approximation, Walk
+from recursa import InputError
+from recursa.walk import Answer, Approximation, Board, Walk
 from recursa.walk.model.places import Places
 from recursa.walk.results.answer import nearest_percent
-from recursa.walk.results.approximation import complement
+from recursa.walk.results.approximation import approximate, complement
 from recursa.walk.results.arraymap import ArrayMap
 from recursa.walk.results.cellmap import CellMap
+from recursa.walk.results.layout import lay_out
 
 
 @pytest.mark.parametrize(
@@ -74,3 +78,83 @@ def test_every_kind_of_map_reads_keys_alike():
         for key in (0, (0,), np.int64(0)):
             assert float(answer.cells[key]) == pytest.approx(first)
         assert not any(key in answer.cells for key in (5, -1, (0, 0), "a", 0.5, None))
+
+
+def test_a_map_takes_chess_names_and_text():
+    whole, corner = Walk(8).survival(moves=1).cells, Walk(60).position("a1", moves=1).cells
+    assert whole["b1"] == whole["7,1"] == whole[7, 1] == Fraction(3, 8)
+    assert (corner["b3"], corner.box) == (Fraction(1, 8), (range(57, 60), range(3)))
+    assert "h8" not in corner
+    assert "i1" not in whole
+
+
+def test_a_layout_pairs_each_text_with_its_value():
+    cells = Walk(Board.from_map("..\n.#"), "wazir").survival(moves=1).cells
+    ((title, rows),) = lay_out(cells, cells.box)
+    half, quarter = Fraction(1, 2), Fraction(1, 4)
+    assert title == ""
+    assert rows == [[("1/2", half), ("1/4", quarter)], [("1/4", quarter), ("  #", None)]]
+    assert str(Walk("2x1x2", "wazir").count(moves=1).cells) == "0,:,:\n2  2\n1,:,:\n2  2"
+
+
+@pytest.mark.parametrize(
+    ("value", "error", "spec", "text"),
+    [
+        ("0.123456789", 1e-15, ".3f", "0.123"),
+        ("0.123456789", 1e-4, ".9f", "0.123"),
+        ("0.123456789", 1e-15, "+9.1%", "   +12.3%"),
+        ("0.123456789", 1e-15, "*<10.2e", "1.23e-01**"),
+        ("0.123456789", 1e-15, ".4", "0.1235"),
+        ("0.125", 1e-15, ".2f", "0.1"),
+        ("0.125", 0, ".2f", "0.12"),
+        ("0.5", 0, "f", "0.500000"),
+        ("0", 0, ".1e", "0.0e+00"),
+        ("-2.5e-12417", 1e-9, ".1e", "-2.5e-12417"),
+        ("2.5e-12417", 1e-9, ".3f", "0.000"),
+        ("1.23456e30", 1e-4, ".2f", "1.23e30"),
+    ],
+)
+def test_a_format_shows_no_more_than_holds(value, error, spec, text):
+    assert format(approximate(Decimal(value), error), spec) == text
+
+
+@given(
+    st.floats(-1e9, 1e9),
+    st.sampled_from([1e-12, 1e-5, 1e-2]),
+    st.integers(0, 15),
+    st.sampled_from("efg"),
+)
+def test_a_format_rounds_both_ends_of_the_interval_correctly(value, error, precision, kind):
+    shown = Decimal(
+        format(approximate(Decimal(value), error / 2), f".{precision}{kind}").replace(
+            "unknown", "nan"
+        )
+    )
+    if not shown.is_nan():
+        half = Fraction(10) ** shown.as_tuple().exponent / 2
+        for share in (-error / 2, error / 2):
+            assert abs(Fraction(shown) - Fraction(value) * (1 + Fraction(share))) <= half
+
+
+def test_an_unknown_format_is_refused():
+    with pytest.raises(InputError, match="such as"):
+        format(approximate(Decimal(1), 0.0), "d")
+
+
+@given(
+    st.floats(allow_nan=False, allow_infinity=False), st.floats() | st.fractions() | st.integers()
+)
+def test_an_approximation_compares_and_hashes_as_its_value(value, other):
+    number = approximate(Decimal(value), 1e-9)
+    assert (number, hash(number), bool(number)) == (value, hash(value), bool(value))
+    for holds in (operator.lt, operator.le, operator.eq, operator.ge, operator.gt):
+        assert (holds(number, other), holds(other, number)) == (
+            holds(value, other),
+            holds(other, value),
+        )
+
+
+def test_approximations_are_ordered_beyond_doubles():
+    tiny, tinier = (Approximation(Decimal(2), -(10**power), 1e-9) for power in (20, 30))
+    assert 0 < tinier < tiny < Decimal("1e-999999") < Fraction(1, 10**400) < math.inf
+    assert tiny != "2"

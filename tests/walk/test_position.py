@@ -185,7 +185,7 @@ def test_a_map_of_a_huge_board_holds_what_is_within_reach():
 @pytest.mark.parametrize(
     ("walk", "start", "options", "error", "message"),
     [
-        (Walk(8), "a1", {"to": (8, 8)}, InputError, "The end 8,8 is off the board"),
+        (Walk(8), "a1", {"to": (8, 8)}, InputError, "The destination 8,8 is off the board"),
         (Walk(8), "a1", {"digits": 0}, InputError, "at least 1"),
         (Walk("inf"), None, {"to": (0, 0)}, InputError, "infinite board"),
         (Walk("inf"), (0, 0), {"moves": 10**400, "exact": False}, LimitError, "years"),

@@ -1,8 +1,10 @@
 from fractions import Fraction
+from itertools import count, product, repeat
 
 import numpy as np
 import pytest
 from hypothesis import given
+from hypothesis import strategies as st
 
 from recursa import InputError, LimitError
 from recursa.core.run import Run
@@ -20,13 +22,6 @@ def test_a_board_is_the_same_however_it_is_given():
     mask = [[1, 1, 1]] * 3 + [[0, 1, 0]]
     assert Board.from_map(KEYPAD) == Board(mask) == Board(np.array(mask, order="F"))
     assert Board.from_map(KEYPAD) == Board.where((4, 3), lambda row, column: row < 3 or column == 1)
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_a_map_is_read_as_editors_save_it(tmp_path, encoding):
-    path = tmp_path / "keypad.txt"
-    path.write_bytes("\r\n. . .  \r\n...\r\n．．．\r\n#.#\r\n\r\n".encode(encoding))
-    assert Board.read(path) == Board.from_map(KEYPAD)
 
 
 def test_chess_names_count_from_the_bottom_left():
@@ -50,7 +45,7 @@ def test_weights_are_exact_and_repeats_add_up():
 
 def test_a_walk_is_an_immutable_value():
     walk = Walk(8, traps=["a1"], jumps={"b1": "c1"})
-    assert {walk} == {Walk("8x8", "knight", traps=[(7, 0)], jumps=[((7, 1), (7, 2))])}
+    assert {walk} == {Walk("8x8", "knight", edge=" Fall", traps=[(7, 0)], jumps=[((7, 1), (7, 2))])}
     with pytest.raises(AttributeError):
         walk.edge = "wrap"
 
@@ -103,6 +98,9 @@ def test_a_symmetry_carries_moves_to_moves(game):
         ({"piece": "rook", "edge": "fall"}, "edge rule is legal"),
         ({"piece": "rook", "board": "inf"}, "infinite"),
         ({"edge": "wrap", "board": "quadrant"}, "cannot wrap"),
+        ({"board": b"8"}, "A board must be"),
+        ({"traps": ["1 1"]}, "Commas part"),
+        ({"traps": np.array(3)}, "as a list"),
         ({"edge": "bounce"}, "Unknown edge rule"),
         ({"steps": "1,0:-1"}, "negative"),
         ({"steps": "1,0:1/0"}, "must be a number"),
@@ -122,14 +120,56 @@ def test_bad_rules(rules, message):
         Walk(**rules)
 
 
+@given(st.lists(st.integers(-2, 2), min_size=1, max_size=3), st.integers(3, 4))
+def test_a_leaper_takes_its_leap_in_every_orientation(leap, axes):
+    padded = sorted(map(abs, leap + [0] * (axes - len(leap))))
+    steps = product(range(-2, 3), repeat=axes)
+    expected = tuple(step for step in steps if sorted(map(abs, step)) == padded)
+    assert Piece.named(leap, axes=axes).steps == expected
+
+
+@given(st.lists(st.integers(1, 3), min_size=1, max_size=3), st.randoms(), st.booleans())
+def test_every_symmetry_of_the_holes_is_found(shape, random, mirrored):
+    mask = np.array([random.random() < 0.8 for _ in range(np.prod(shape))]).reshape(shape)
+    mask.flat[0] = True
+    walk = Walk(mask | mask[::-1] if mirrored else mask, "king")
+    cells, whole = set(walk.board), symmetries(Walk(shape, "king")._rules)
+    assert symmetries(walk._rules) == [s for s in whole if set(map(s.of_cell, cells)) == cells]
+
+
+def test_a_long_line_of_jumps_is_followed_to_its_end():
+    walk = Walk(2001, steps="1", jumps={foot: foot + 1 for foot in range(2000)})
+    assert walk.jumps == {((foot,), (2000,)) for foot in range(2000)}
+
+
 @pytest.mark.parametrize(
-    ("text", "message"), [("...\n\n..", "ragged: line 3"), (".x.", "holds 'x'"), ("", "is empty")]
+    ("call", "message"),
+    [
+        (lambda: Walk((2,) * 20, "king"), "100,000 steps"),
+        (lambda: Walk(10**9, "rook"), "100,000 steps"),
+        (lambda: Walk(steps=count()), "100,000 steps"),
+        (lambda: Walk("2x" * 30 + "2"), "30 axes"),
+        (lambda: Walk(range(1, 10**12)), "30 axes"),
+        (lambda: Walk().survival(count(), moves=1), "30 axes"),
+        (lambda: Piece.named("wazir", axes=10**9), "30 axes"),
+        (lambda: Walk(traps=repeat("a1")), "1,000,000 traps"),
+        (lambda: Walk(steps={1: 10**5000}), "600 digits"),
+        (lambda: Walk(steps="1:" + "9" * 5000), "600 digits"),
+        (lambda: Walk(steps={n: Fraction(1, n) for n in range(1, 2000)}), "600 digits"),
+        (lambda: Board.where(10**5, max), "100,000,000 places"),
+        (lambda: Board(np.broadcast_to(True, (10**6, 10**6))), "100,000,000 places"),
+        (lambda: list(Board(10**18)), "100,000,000 places"),
+        (lambda: Walk(10**6, edge="wrap").survival(moves=1).cells.to_numpy(), "100,000,000 places"),
+        (lambda: Board.from_map("\n" * 10**6), "100,000 lines"),
+        (lambda: Walk().simulate(seed=2**1024), "1,024 bits"),
+        (lambda: Walk().simulate(walks=10**6, paths=10**6), "100,000 paths"),
+        (lambda: Walk().simulate(walks=10**5000), "years"),
+        (
+            lambda: Walk(edge="wrap").simulate(moves=99, walks=999, paths=999, memory_limit="1MB"),
+            "1 MB",
+        ),
+    ],
 )
-def test_bad_maps(text, message):
-    with pytest.raises(InputError, match=message):
-        Board.from_map(text)
-
-
-def test_a_piece_with_too_many_steps_is_refused():
-    with pytest.raises(LimitError, match="steps"):
-        Walk((2,) * 20, "king")
+def test_a_limit_is_named(call, message):
+    with pytest.raises(LimitError, match=message):
+        call()

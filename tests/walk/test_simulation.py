@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 
 from recursa import InputError, LimitError
-from recursa.walk import Walk, simulation
+from recursa.walk import Walk, simulation, walkers
 from tests.walk.oracle import questions
 
 
@@ -56,3 +56,9 @@ def test_the_command_rounds_the_interval_outwards(cli):
 @pytest.mark.parametrize("option", ["--walks=0", "--seed=-1", "--confidence=95", "--moves=-1"])
 def test_bad_options_exit_2(cli, option):
     assert cli("walk", "simulate", "--start", "1,1", option).status == 2
+
+
+def test_batches_do_not_change_the_walks(monkeypatch):
+    expected = Walk(8).simulate("d4", walks=500, paths=50)
+    monkeypatch.setattr(walkers, "_BATCH", 37)
+    assert Walk(8).simulate("d4", walks=500, paths=50) == expected

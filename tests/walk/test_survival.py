@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from recursa import InputError, LimitError
 from recursa.core.run import Run
 from recursa.walk import Board, Piece, Walk
-from recursa.walk.moves import stencil
+from recursa.walk.moves import stencil, whole
 from recursa.walk.moves.survival import _Question
 from recursa.walk.results.approximation import interval
 from tests.walk.oracle import Game, questions
@@ -49,6 +49,16 @@ def test_every_backend_agrees_with_the_oracle(question):
     if start is None:
         assert list(exact.cells) == game.starts()
         assert sum(exact.cells.values()) == truth * len(exact.cells)
+
+
+@settings(max_examples=40)
+@given(questions())
+def test_the_matrix_of_the_whole_board_agrees_with_the_oracle(question):
+    game, start, moves = question
+    truth, course = game.survival(start, moves), _Question(game.rules(), start, moves, Run())
+    chart = whole.chart(course, course.rules.board.box, backwards=False)
+    assert_holds(chart.overall, truth)
+    assert_holds(chart.fallen, 1 - truth)
 
 
 @given(questions(plain=True))
@@ -166,9 +176,9 @@ def test_a_million_moves_on_a_large_board():
 
 def test_the_mean_is_given_alone_where_every_cell_is_past_the_limits():
     options = {"moves": 20, "exact": False, "backend": "compiled"}
-    whole, mean = (Walk(300).survival(**options, memory_limit=limit) for limit in ("1GB", "6MB"))
-    assert (len(whole.cells), mean.cells) == (300**2, None)
-    assert math.isclose(whole, mean, rel_tol=1e-13)
+    every, mean = (Walk(300).survival(**options, memory_limit=limit) for limit in ("1GB", "6MB"))
+    assert (len(every.cells), mean.cells) == (300**2, None)
+    assert math.isclose(every, mean, rel_tol=1e-13)
 
 
 def test_the_chance_to_have_fallen_does_not_cancel_to_zero():

@@ -1,12 +1,13 @@
 """The options that the walk commands share."""
 
 import functools
-from typing import Any
+from typing import Any, get_args
 
 import click
 
 from recursa.cli.command import INTEGER, Callback, json_option, run_options, with_options
 from recursa.core.errors import InputError
+from recursa.core.integers import shorten
 from recursa.formats.text import normalize
 
 start_option = click.option(
@@ -37,18 +38,28 @@ def walk_options(command: Callback) -> Callback:
             "--board", metavar="SIZE", help="8, 8x5, 4x4x4, inf or quadrant.  [default: 8]"
         ),
         click.option(
-            "--map", "map_path", metavar="FILE", help="A board as text: . is a cell, # is not."
+            "--map",
+            "map_path",
+            metavar="FILE",
+            type=click.Path(readable=False),
+            help="A board as text: . is a cell, # is not.",
         ),
         click.option(
             "--piece",
             metavar="NAME",
+            shell_complete=_pieces,
             help="knight, king, wazir, ferz, camel, zebra, rook, bishop, queen, ..., "
             "or any leaper as 1,3.  [default: knight]",
         ),
-        click.option("--steps", help='Any steps, with optional weights: "1,0 -1,0 0,1:2".'),
+        click.option(
+            "--steps",
+            help='Any steps, parted by spaces, with optional weights: "1,0 -1,0 0,1:2". '
+            'A die on one axis is "1 2 3 4 5 6".',
+        ),
         click.option(
             "--edge",
             metavar="RULE",
+            shell_complete=_edges,
             help="What a move to no cell does: fall (gone for good), stay (the move is spent), "
             "legal (never chosen) or wrap (a torus).  [default: fall]",
         ),
@@ -84,8 +95,20 @@ def walk_options(command: Callback) -> Callback:
     return wrapper
 
 
+def _pieces(_: click.Context, __: click.Parameter, typed: str) -> list[str]:
+    from recursa.walk import PIECES
+
+    return [name for name in PIECES if name.startswith(typed)]
+
+
+def _edges(_: click.Context, __: click.Parameter, typed: str) -> list[str]:
+    from recursa.walk.model.rules import Edge
+
+    return [name for name in get_args(Edge) if name.startswith(typed)]
+
+
 def _jump(text: str) -> tuple[str, str]:
     foot, colon, head = normalize(text).partition(":")
     if not colon:
-        raise InputError(f"A jump is written FROM:TO, such as 0,1:4,2, not {text!r}.")
+        raise InputError(f"A jump is written FROM:TO, such as 0,1:4,2, not {shorten(text)!r}.")
     return foot, head

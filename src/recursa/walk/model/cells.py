@@ -25,7 +25,7 @@ def read_coordinates(given: object, name: str) -> Cell:
     part = f"A coordinate of {name}"
     if isinstance(given, str):
         words = each_axis(normalize(given).strip().strip("()[]").split(","))
-        numbers = (parse_integer(word, part) for word in words)
+        numbers = (_parse_coordinate(word, part) for word in words)
     else:
         numbers = (as_integer(x, part) for x in each_axis(given if is_list(given) else [given]))
     cell = []
@@ -36,6 +36,13 @@ def read_coordinates(given: object, name: str) -> Cell:
     if not cell:
         raise InputError(f"There are no coordinates in {name}.")
     return tuple(cell)
+
+
+def _parse_coordinate(word: str, name: str) -> int:
+    try:
+        return parse_integer(word, name)
+    except InputError as error:
+        raise InputError(f"{error} Commas part the coordinates, as in 2,3.") from None
 
 
 def is_list(given: object) -> bool:

@@ -73,7 +73,7 @@ class Places:
         if len(cell) != self.axes:
             raise InputError(
                 f"{subject} needs one coordinate for each axis, "
-                f"and the board has {axes_text(self.axes)}."
+                f"and the board ({self}) has {axes_text(self.axes)}."
             )
         if inside(cell, self.box):
             raise InputError(f"{subject} is a hole in the board.")

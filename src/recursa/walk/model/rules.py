@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from operator import add, mod
-from typing import Literal, get_args
+from typing import Literal, cast, get_args
 
 from recursa.core.errors import InputError, LimitError, one_of
+from recursa.formats.text import normalize
 from recursa.walk.model.board import read_board
 from recursa.walk.model.cells import (
     Box,
@@ -168,7 +169,8 @@ def _board_and_piece(
 def _edge(edge: Edge | None, board: Places, piece: Piece) -> Edge:
     if edge is None:
         edge = "legal" if piece.slides else "fall"
-    one_of("edge rule", edge, get_args(Edge))
+    typed = normalize(edge).strip().lower() if isinstance(edge, str) else edge
+    edge = cast(Edge, one_of("edge rule", typed, get_args(Edge)))
     if piece.slides and edge != "legal":
         raise InputError(f"A {piece} stops at the edge, so its edge rule is legal, not {edge}.")
     if piece.slides and not board.finite:

@@ -47,7 +47,10 @@ class Ending(Ruled):
         From `to` itself, this is the return time. The other arguments are as for `lifetime`.
         """
         require_finite(self._rules, "hitting")
-        origin, target = self._rules.read_start(start), self._rules.board.cell(to, "the target")
+        origin, target = (
+            self._rules.read_start(start),
+            self._rules.board.cell(to, "the destination"),
+        )
         return hitting(self._rules, origin, target, Precision.read(exact, digits), Run(**options))
 
     def exits(

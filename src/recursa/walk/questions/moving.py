@@ -55,7 +55,7 @@ class Moving(Ruled):
         """
         moves = read_moves(moves)
         exact, digits = _read_accuracy(exact, digits)
-        end = None if to is None else self._rules.board.cell(to, "the end")
+        end = None if to is None else self._rules.board.cell(to, "the destination")
         return position(
             self._rules, self._rules.read_start(start), end, moves, exact, digits, Run(**options)
         )

@@ -74,9 +74,9 @@ class Answer(Generic[Value]):
         if isinstance(value, Approximation) or not _is_short(value, MOST_DIGITS):
             return rf"$\approx {number_latex(self.decimal)}$"
         if not isinstance(value, Fraction) or value.denominator == 1:
-            return f"${number_latex(str(self))}$"
+            return f"${number_latex(number_text(value))}$"
         sign = "=" if Fraction(self.decimal) == value else r"\approx"
-        return f"${number_latex(str(self))} {sign} {number_latex(self.decimal)}$"
+        return f"${number_latex(number_text(value))} {sign} {number_latex(self.decimal)}$"
 
     def _repr_html_(self) -> str | None:
         """Notebooks prefer this to LaTeX, so only an answer with a grid has it."""
