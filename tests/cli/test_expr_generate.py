@@ -98,3 +98,9 @@ def test_bad_outputs_are_refused(cli, tmp_path, monkeypatch, arguments, message)
     monkeypatch.chdir(tmp_path)
     outcome = cli(*SMALL, *arguments)
     assert (outcome.status, message in outcome.err, list(tmp_path.iterdir())) == (2, True, [])
+
+
+def test_what_could_not_be_held_is_refused_before_any_work(cli, tmp_path):
+    ask = ["expr", "generate", "--game", "countdown", "-n", 100_000]
+    assert "10,000 puzzles" in cli(*ask, "-o", tmp_path / "sheet.html").err
+    assert "-o FILE" in cli(*ask, "--memory-limit", "100MB").err

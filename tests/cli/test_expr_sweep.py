@@ -30,3 +30,9 @@ def test_a_refusal_names_its_cause(cli, arguments, status, words):
     outcome = cli("expr", "sweep", *arguments)
     assert outcome.status == status
     assert words in outcome.err
+
+
+def test_an_own_deck_or_size(cli):
+    own = cli("expr", "sweep", "--deck", "1..3,1..3", "--size", 2, "--range", "4,6", "--json").json
+    assert (own["hands"], own["value"]) == ("6", "4")
+    assert cli("expr", "sweep", "--game", 24, "--size", 2, "--json").json["value"] == "5"

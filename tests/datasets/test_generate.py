@@ -1,5 +1,6 @@
 """The generator, against a plain listing of every hand and target."""
 
+import json
 import pickle
 from collections import Counter
 from functools import cache
@@ -204,3 +205,23 @@ def test_work_is_refused_once_its_pace_is_hopeless(monkeypatch):
 def test_refusals_come_before_any_work(options, error, message):
     with pytest.raises(error, match=message):
         datasets.generate(**{"count": 1} | SMALL | options)
+
+
+def test_a_row_of_version_1_keeps_its_meaning(tmp_path):
+    row = (
+        '{"numbers": [3, 3, 8, 8], "target": 24, "solution": "8 / (3 - 8 / 3)",'
+        ' "difficulty": 30.54, "trees": 1, "needs": ["-", "/", "fraction"], "split": "train",'
+        ' "rules": {"order": "any", "use": "all", "values": "rational", "ops": "+-*/"},'
+        ' "format_version": 1, "difficulty_version": 1}'
+    )
+    stored, path = json.loads(row), tmp_path / "set.jsonl"
+    assert expr.check(stored["solution"], stored["numbers"], stored["target"], **stored["rules"])
+    datasets.save(datasets.generate(1, game=24, numbers=[3, 8], needs="fraction"), path)
+    assert list(json.loads(path.read_text()).items()) == list(stored.items())
+
+
+def test_a_file_takes_only_puzzles_with_the_same_rules(tmp_path):
+    for puzzles, message in ((make(1) + make(1, ops="+"), "rules change"), ([{}], "`generate`")):
+        with pytest.raises(InputError, match=message):
+            datasets.save(puzzles, tmp_path / "sheet.html")
+    assert not list(tmp_path.iterdir())

@@ -202,3 +202,32 @@ def test_the_command(cli):
     assert cli("expr", "check", "-1+2", 1, 2, "--target", 1, "--leading-minus").status == 0
     outcome = cli("expr", "check", "-", "1 2 4 6", "--game", 24, "--json", stdin="4*6+1/2")
     assert (outcome.status, outcome.json["valid"], outcome.json["distance"]) == (1, False, "1/2")
+
+
+@pytest.mark.parametrize(
+    ("answer", "numbers", "target", "reason"),
+    [
+        ("4 * 2/3", "4 2/3", "8/3", "ok"),
+        ("4 * -2/3", "4 -2/3", "-8/3", "ok"),
+        ("1/2 * 2/3 * 3/4", "1/2 2/3 3/4", "1/4", "ok"),
+        ("4 * 2/3 + 2/3", "4 2 3 2/3", "10/3", "ok"),
+        ("4 * 2/3 = 8/3; 3 * 8/3 = 8", "3 4 2/3", "8", "ok"),
+        ("4 / 2/3", "4 2/3", "6", "wrong_numbers"),
+        ("(4 + 2)/3", "4 2/3", "2", "wrong_numbers"),
+    ],
+)
+def test_a_fraction_needs_no_brackets_where_they_change_no_value(answer, numbers, target, reason):
+    assert expr.check(answer, numbers, target).reason == reason
+
+
+def test_a_hint_never_joins_a_result_to_a_number():
+    options = {"concat": True, "ops": "+", "hint": True}
+    assert expr.check("1+2=3", [1, 2, 4], 34, **options).solvable is False
+    assert expr.check("1+2=3", [1, 2, 4, 5], 48, **options).hint == "45 + 3 = 48"
+
+
+def test_the_work_on_an_ambiguous_answer_is_bounded():
+    steps = "1*1=1;" * 25 + "+".join("1" * 400) + "=400"
+    assert expr.check(steps, [1] * 50, 24).message == "Step 26: 1 is used up already."
+    repunits = [int("1" * length) for length in range(1, 26)] * 2
+    assert expr.check("1" * 60 + "2", repunits, 24, concat=True).reason == "too_large"

@@ -178,3 +178,20 @@ def test_limits_and_bad_input():
 def test_a_small_question_loads_no_numba():
     code = "import sys, recursa.expr as e; e.difficulty('3 3 8 8 = 24'); print(*sys.modules)"
     assert "numba" not in subprocess.check_output([sys.executable, "-c", code], text=True).split()
+
+
+@pytest.mark.parametrize(
+    ("puzzle", "target", "rules", "value", "effort", "trees"),
+    [
+        ("1 1 3 8", 24, {}, 4.74, 2, 228),
+        ("1 5 5 5", 24, {}, 25.59, 20, 2),
+        ("25 50 75 100 3 6", 952, {"game": "countdown"}, 26.6, 14, 88),
+        ("4 4 4 4", 31, {"game": "four-fours"}, 44.32, 22, 18607),
+        ("1 2 3 4 5 6 7 8 9", 100, {"game": "komachi"}, 14.21, 6, 12),
+        ("1 ? 9 ? 2 ? 3", -40, {}, 12.99, 8, 1),
+        ("1/2 3 7", 1, {"use": "some"}, 12.66, 8, 1),
+    ],
+)
+def test_stored_scores_of_version_1_keep_their_meaning(puzzle, target, rules, value, effort, trees):
+    score = expr.difficulty(puzzle, target, backend="python", **rules)
+    assert (score.version, score.value, score.effort, score.trees) == (1, value, effort, trees)

@@ -85,3 +85,29 @@ def test_a_partial_search_joins_numbers_where_it_must():
 def test_a_partial_search_misses_no_short_solution():
     found = expr.solve(range(1, 16), 100, use="some", max_solutions=30)
     assert "5 * 2 * 10" in map(str, found)
+
+
+@pytest.mark.parametrize(
+    ("puzzle", "message"),
+    [(range(10**18), "50 numbers"), ("1e4999 ? " * 9999, "50 numbers"), (" " * 10**6, "300,000")],
+    ids=["range", "template", "text"],
+)
+def test_a_long_puzzle_is_refused_before_it_is_read(puzzle, message):
+    with pytest.raises(LimitError, match=message):
+        expr.count(puzzle, 1)
+
+
+def test_the_orders_of_joined_digits_count_in_the_estimate():
+    with pytest.raises(LimitError, match="would take"):
+        expr.candidates([*range(10), 1, 2, 3], concat=True, ops="+", brackets=False)
+
+
+def test_the_time_limit_stops_the_laying_out():
+    with pytest.raises(LimitError, match="time limit"):
+        expr.candidates(range(14), ops="+", time_limit=0.05)
+
+
+def test_rows_of_roots_do_not_square_the_target_without_end():
+    options = {"unary": "sqrt", "max_unary": 8, "backend": "python"}
+    assert expr.count("1+1+1+1+1+1+1+1+1+1 = 10", **options) > 0
+    assert expr.count([2**256], 2, **options) == 1

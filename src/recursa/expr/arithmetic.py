@@ -193,6 +193,7 @@ class Arithmetic:
         """No result has a larger numerator or denominator. `^` and `fact` need one."""
         self.free = not whole and limit is None and not roots
         """Only a division by zero has no value."""
+        self._largest = largest
         self._arguments = whole, least, limit, roots, largest
         bound = limit or 0
         self.binary: dict[str, Binary] = {
@@ -241,7 +242,9 @@ class Arithmetic:
         if op == "neg":
             return (negate(result),)
         if op == "sqrt":
-            return (multiply(result, result),) if result[0] >= 0 else ()
+            # Without the bound, a row of roots would square a wanted value again and again.
+            square = multiply(result, result)
+            return (square,) if result[0] >= 0 and max(square) <= self._largest else ()
         known = _factorials(self.limit or 0)
         return tuple((n, 1) for n, product in enumerate(known) if (product, 1) == result)
 

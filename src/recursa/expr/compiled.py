@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import lru_cache, partial
 from itertools import accumulate, chain, count
-from typing import NamedTuple, TypeVar, cast
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from recursa.core.threads import parallel_map
 from recursa.expr import kernels
 from recursa.expr.arithmetic import Arithmetic, Value
 from recursa.expr.grammar import Grammar
-from recursa.expr.kernels import Block, Program, Sieve, Slots, Store, Words
+from recursa.expr.kernels import ANY, Block, Program, Sieve, Slots, Store, Words
 from recursa.expr.space import Space
 from recursa.expr.tables import Hit, Node, Way
 from recursa.expr.trees import Tree
@@ -21,6 +21,7 @@ Array = TypeVar("Array", Words, Slots, Sieve)
 _Built = tuple[Words, Slots, Sieve]
 
 _PAIRS_PER_TASK = 200_000
+_SEEDS_PER_CHECK = 50_000
 _FIRST_ROOM = 1 << 22
 _FIRST_STORE = 1 << 15
 _LEAST_SECONDS_PER_PAIR = 2e-9
@@ -36,6 +37,8 @@ class _Shape(NamedTuple):
 
     steps: Words
     step_spans: Words
+    first_steps: list[int]
+    """Where those spans start, as Python reads a list sooner than an array."""
     stages: Words
     order: Words
     """The tables, each after those that it is made from."""
@@ -61,7 +64,8 @@ def _shape(grammar: Grammar, short: int) -> _Shape:
     stages = [kernels.MET if size > short else kernels.WHOLE for size in sizes]
     return _Shape(
         np.array(list(chain.from_iterable(steps)), np.int64).reshape(-1, 5),
-        _spans([len(own) for own in steps]),
+        spans := _spans([len(own) for own in steps]),
+        spans[:, 0].tolist(),
         np.array(stages + [kernels.WANTED] * len(parts), np.int64),
         np.array(list(chain.from_iterable(levels)), np.int64),
         list(accumulate(map(len, levels))),
@@ -133,27 +137,23 @@ class CompiledTables:
         return hits
 
     def ways(self, node: Node) -> list[Way | Tree]:
-        index, place = node[0], cast(int, node[1])
-        leaves, joins = self.space.leaves.get(index, []), self.space.parts[index].joins
-        if len(leaves) == 1 and not joins:
+        index, place = node
+        leaves, joins = self.space.leaves.get(index), self.space.parts[index].joins
+        if leaves and len(leaves) == 1 and not joins:
             return [*leaves]
-        ways: list[Way | Tree] = []
-        if leaves:
-            row = self._store.rows[self._store.heads[index, kernels.START] + place]
-            lanes = row[kernels.VALUE :][: len(self._primes)].tolist()
-            ways += [leaf for leaf in leaves if self._lanes(leaf.value) == lanes]
-        if joins:
-            steps, first = self._shape.steps, self._shape.step_spans.item(index, 0)
-            for step, x, y in self._collect(
-                kernels.find_ways, steps, first, first + len(joins), index, place
-            ):
-                left, op, right, mirrored = joins[step]
-                if x == kernels.ANY:
-                    ways += [Way(op, (any_, (right, y)), mirrored) for any_ in self._any(left)]
-                elif y == kernels.ANY:
-                    ways += [Way(op, ((left, x), any_), mirrored) for any_ in self._any(right, op)]
-                else:
-                    ways.append(Way(op, ((left, x), (right, y)), mirrored))
+        ways: list[Way | Tree] = [*self._that_match(leaves, node)] if leaves else []
+        if not joins:
+            return ways
+        steps, first = self._shape.steps, self._shape.first_steps[index]
+        found = self._collect(kernels.find_ways, steps, first, first + len(joins), index, place)
+        for step, x, y in found:
+            left, op, right, mirrored = joins[step]
+            if x != ANY != y:
+                ways.append((op, ((left, x), (right, y)), mirrored))
+            elif x == ANY:
+                ways += [(op, (any_, (right, y)), mirrored) for any_ in self._any(left)]
+            else:
+                ways += [(op, ((left, x), any_), mirrored) for any_ in self._any(right, op)]
         return ways
 
     def integers(self) -> set[int]:
@@ -167,6 +167,11 @@ class CompiledTables:
             made.update(signed[small, 0].tolist())
         return made
 
+    def _that_match(self, leaves: list[Tree], node: Node) -> Iterator[Tree]:
+        row = self._store.rows[self._store.heads[node[0], kernels.START] + node[1]]
+        lanes = row[kernels.VALUE :][: len(self._primes)].tolist()
+        return (leaf for leaf in leaves if self._lanes(leaf.value) == lanes)
+
     def _any(self, index: int, after: str = "") -> Iterator[Node]:
         """The nodes for every value of a part that can stand `after` that operator."""
         if self.space.grammar.sizes[index] > self._short and self.arithmetic.free:
@@ -179,7 +184,8 @@ class CompiledTables:
         store = tuple(self._store)  # Numba tells the type of a bare tuple far sooner.
         while (size := find(store, *arguments, self._value, self._found)) > len(self._found):
             self._found = np.empty((2 * size, 3), np.int64)
-        return cast("list[list[int]]", self._found[:size].tolist())
+        found: list[list[int]] = self._found[:size].tolist()
+        return found
 
     def _possible(self, targets: Iterable[Value]) -> list[Value]:
         return [target for target in targets if target[1] == 1 or not self.arithmetic.whole]
@@ -188,13 +194,19 @@ class CompiledTables:
         p, q = value
         if self.arithmetic.whole:
             return [p]
-        if q > 1 and not all(q % prime for prime in self._primes):
+        if q == 1:
+            return [p % prime for prime in self._primes]
+        if not all(q % prime for prime in self._primes):
             raise _UnluckyError
         return [p * pow(q, -1, prime) % prime for prime in self._primes]
 
     def _seeds(self, values: Iterable[Value]) -> Words:
-        rows = [[1, *self._lanes(value)] for value in values]
-        return np.array(rows, np.int64).reshape(-1, 1 + len(self._primes))
+        words: list[int] = []
+        for place, value in enumerate(values, 1):
+            if not place % _SEEDS_PER_CHECK:
+                self._run.check()
+            words += 1, *self._lanes(value)
+        return np.array(words, np.int64).reshape(-1, 1 + len(self._primes))
 
     def _program(self, targets: list[Value]) -> Program:
         parts, values = len(self.space.parts), list[Value]()
@@ -202,8 +214,9 @@ class CompiledTables:
         for index, leaves in self.space.leaves.items():
             spans[index, 0], spans[index, 1] = len(values), len(values) + len(leaves)
             values += [leaf.value for leaf in leaves]
-        spans[parts:][self._roots] = len(values), len(values) + len(targets)
-        steps, step_spans, stages, _, _ = self._shape
+        for root in self.space.roots:
+            spans[parts + root, 0], spans[parts + root, 1] = len(values), len(values) + len(targets)
+        steps, step_spans, _, stages, _, _ = self._shape
         return Program(steps, step_spans, stages, self._seeds(values + targets), spans)
 
     def _block(self, rows: int, largest: int) -> Block:

@@ -21,8 +21,8 @@ def any_way(space: Space, index: int) -> list[Way | Tree]:
     part = space.parts[index]
     return [
         *space.leaves.get(index, ()),
-        *(Way(op, ((inner, None),)) for op, inner in part.wraps),
-        *(Way(j.op, ((j.left, None), (j.right, None)), j.mirrored) for j in part.joins),
+        *((op, ((inner, None),), False) for op, inner in part.wraps),
+        *((j.op, ((j.left, None), (j.right, None)), j.mirrored) for j in part.joins),
     ]
 
 
@@ -43,14 +43,16 @@ class Forest:
         for way in self._ways(node):
             if isinstance(way, Tree):
                 yield way
-            elif not way.op:
-                yield from self.trees(*way.operands)
-            else:
-                for operands in self._operands(way.operands):
-                    if tree := grow(self._arithmetic, way.op, *operands):
-                        yield tree
-                        if way.mirrored:
-                            yield tree._replace(operands=operands[::-1])
+                continue
+            op, nodes, mirrored = way
+            if not op:
+                yield from self.trees(*nodes)
+                continue
+            for operands in self._operands(nodes):
+                if tree := grow(self._arithmetic, op, *operands):
+                    yield tree
+                    if mirrored:
+                        yield Tree(op, tree.value, operands[::-1])
 
     def _operands(self, nodes: tuple[Node, ...]) -> Iterator[tuple[Tree, ...]]:
         if len(nodes) == 1:

@@ -12,7 +12,7 @@ from recursa.expr.rules import as_switch, read_rules
 from recursa.expr.targets import Integers, read_integers, read_targets
 from recursa.expr.wording import spanned
 
-MOST_CARDS = 10_000
+MOST_CARDS = 2000
 
 
 @dataclass(frozen=True, init=False, repr=False)

@@ -18,11 +18,16 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from recursa.core.run import Run
 from recursa.expr.rules import Rules
 from recursa.expr.trees import ATOM, POWER, PRECEDENCE
 
 Members = tuple[int, ...]
 """Numbers by their index among the distinct ones, so that like puzzles share a grammar."""
+
+BYTES_PER_JOIN = 300
+# Grammars of so few numbers are quickly built and small, and are kept for the next puzzle.
+_KEPT_IN_A_ROW, _KEPT_IN_ANY_ORDER = 20, 8
 
 
 class Join(NamedTuple):
@@ -101,19 +106,35 @@ class _Slot(NamedTuple):
     """It may be a literal."""
 
 
-@lru_cache(maxsize=32)
 def grammar_of(
-    hands: tuple[Members, ...], gaps: tuple[str, ...], rules: Rules, joining: bool
+    hands: tuple[Members, ...], gaps: tuple[str, ...], rules: Rules, joining: bool, run: Run
 ) -> Grammar:
     """The grammar with a root for each hand. Without `joining`, every literal is one member."""
-    builder = _Builder(rules, joining and rules.concat)
+    most = _KEPT_IN_A_ROW if rules.order == "fixed" and len(hands) == 1 else _KEPT_IN_ANY_ORDER
+    if len(hands) <= 2**_KEPT_IN_ANY_ORDER and max(map(len, hands), default=0) <= most:
+        return _kept_grammar(hands, gaps, rules, joining)
+    return _grammar(hands, gaps, rules, joining, run)
+
+
+def _grammar(
+    hands: tuple[Members, ...],
+    gaps: tuple[str, ...],
+    rules: Rules,
+    joining: bool,
+    run: Run | None = None,
+) -> Grammar:
+    builder = _Builder(rules, joining and rules.concat, run or Run())
     first = rules.leading_minus and "neg" not in rules.active_unary
     roots = tuple(builder.operand(hand, gaps, first, 0) for hand in hands)
     return Grammar(tuple(builder.parts), roots)
 
 
+_kept_grammar = lru_cache(maxsize=32)(_grammar)
+
+
 class _Builder:
-    def __init__(self, rules: Rules, concat: bool) -> None:
+    def __init__(self, rules: Rules, concat: bool, run: Run) -> None:
+        self._run, self._joins_made = run, 0
         self.parts: list[Part] = []
         self._rules = rules
         self._concat = concat
@@ -127,7 +148,8 @@ class _Builder:
         if key not in self._indices:
             # Without brackets, a unary operator can take nothing larger than a literal.
             unary = self._unary if self._rules.brackets or loosest == ATOM else 0
-            self._indices[key] = self._part(_Slot(*key, unary))
+            for count in range(unary + 1):  # Innermost first, which keeps the recursion shallow.
+                self._indices[key] = self._part(_Slot(*key, count))
         return self._indices[key]
 
     def _part(self, slot: _Slot) -> int | None:
@@ -137,6 +159,9 @@ class _Builder:
             if part.signs or part.joins or part.wraps:
                 self._indices[slot] = len(self.parts)
                 self.parts.append(part)
+                self._joins_made += len(part.joins)
+                self._run.check()
+                self._run.afford("Laying out the puzzle", memory=self._joins_made * BYTES_PER_JOIN)
         return self._indices[slot]
 
     def _with_unary(self, slot: _Slot) -> Part:

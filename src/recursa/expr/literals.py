@@ -1,15 +1,18 @@
 """The numbers that can be written with given ones: joined, and with a decimal point."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
 from fractions import Fraction
 
 from recursa.core.integers import from_digits
+from recursa.core.run import Run
 from recursa.expr.arithmetic import as_value
 from recursa.expr.rules import Rules
 from recursa.expr.trees import Tree
 
 
-def literals(numbers: Sequence[Tree], rules: Rules) -> list[Tree]:
+def literals(numbers: Sequence[Tree], rules: Rules, run: Run) -> list[Tree]:
     """Every leaf that is written with exactly these numbers, each once."""
     joinable = all(leaf.text.isdigit() for leaf in numbers)
     if len(numbers) == 1 and not (rules.decimals and joinable):
@@ -18,8 +21,24 @@ def literals(numbers: Sequence[Tree], rules: Rules) -> list[Tree]:
         return []
     pieces = tuple(leaf.text for leaf in numbers)
     orders = _arrangements(pieces) if rules.order == "any" else [pieces]
-    texts = dict.fromkeys(text for order in orders for text in _spellings(order, rules.decimals))
-    return [read_literal(text) for text in texts]
+    found: dict[str, Tree] = {}
+    for order in orders:
+        run.check()
+        found |= {text: read_literal(text) for text in _spellings(order, rules.decimals)}
+    return list(found.values())
+
+
+def count_joined(numbers: Sequence[Tree], rules: Rules) -> int:
+    """Roughly how many literals all selections of the numbers spell, where that can be many."""
+    if not rules.concat or rules.order == "fixed":
+        return 0
+    digits = [leaf for leaf in numbers if leaf.text.isdigit()]
+    return 3 * count_orders(digits) * (1 + rules.decimals * len(digits))
+
+
+def count_orders(items: Sequence[Hashable]) -> int:
+    """How many different sequences the items can form."""
+    return math.factorial(len(items)) // math.prod(map(math.factorial, Counter(items).values()))
 
 
 def may_coincide(numbers: Sequence[Tree], rules: Rules) -> bool:

@@ -59,10 +59,10 @@ class PlainTables:
         computed = self.arithmetic.admits(value)
         for op, inner in part.wraps:
             origins = (self.arithmetic.origins(op, value) if computed else ()) if op else (value,)
-            ways += [Way(op, ((inner, x),)) for x in origins if x in self._tables[inner]]
+            ways += [(op, ((inner, x),), False) for x in origins if x in self._tables[inner]]
         for join in part.joins if computed else ():
             for x, y in self._operands(join, value):
-                ways.append(Way(join.op, ((join.left, x), (join.right, y)), join.mirrored))
+                ways.append((join.op, ((join.left, x), (join.right, y)), join.mirrored))
         return ways
 
     def table(self, index: int) -> Collection[Value]:
@@ -103,7 +103,9 @@ class PlainTables:
         results = wanted[index]
         self._entries += len(results)
         for op, inner in part.wraps:
-            origins = (x for result in results for x in arithmetic.origins(op, result))
+            origins = (
+                x for result in self._paced(results, 1) for x in arithmetic.origins(op, result)
+            )
             wanted[inner].update(origins if op else results)
         for join in part.joins:
             known, other, solve = self._sides(join, self._from_left(join))

@@ -80,8 +80,9 @@ class Puzzle:
 
     @property
     def _largest(self) -> int:
-        """Given numbers may pass the bound on computed ones. Only powers need to know."""
-        return max(self.max_value or 0, self.height) if "^" in self.operators else 0
+        """Given numbers may pass the bound on computed ones. Only powers and roots need to know."""
+        needed = "^" in self.operators or "sqrt" in self.rules.active_unary
+        return max(self.max_value or 0, self.height) if needed else 0
 
     @property
     def makes_integers_only(self) -> bool:

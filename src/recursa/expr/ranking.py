@@ -19,7 +19,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from itertools import groupby
 from operator import attrgetter, itemgetter
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from recursa.core.collector import collection_paused
 from recursa.core.errors import LimitError
@@ -28,7 +28,7 @@ from recursa.expr.arithmetic import Value
 from recursa.expr.forest import ways_of
 from recursa.expr.puzzle import Puzzle
 from recursa.expr.sameness import Sameness
-from recursa.expr.tables import Hit, Node, Tables, Way
+from recursa.expr.tables import Hit, Node, Tables
 from recursa.expr.trees import PRECEDENCE, TIGHTEST_OPERANDS, Tree, grow
 
 # These counts are the digits of one integer, so that costs add and compare in one step.
@@ -118,7 +118,8 @@ class Ranking:
         if (classes := self._known.get(node)) is None:
             drafts: _Drafts = {}
             finished: list[Class] = []
-            ways = ways_of(cast(Tables, self._tables), node)
+            assert self._tables
+            ways = ways_of(self._tables, node)
             for place, way in enumerate(ways):
                 if root:
                     self._done = place / len(ways)
@@ -127,12 +128,14 @@ class Ranking:
                     break
                 if isinstance(way, Tree):
                     finished.append(self._classify(way))
-                elif not way.op:
-                    finished += self._classes(way.operands[0], root)
-                elif len(way.operands) == 1:
-                    self._wrap(drafts, way.op, self._classes(way.operands[0]))
+                    continue
+                op, operands, mirrored = way
+                if len(operands) == 2:
+                    self._join(drafts, operands[0], op, operands[1], mirrored)
+                elif op:
+                    self._wrap(drafts, op, self._classes(operands[0]))
                 else:
-                    self._join(drafts, way)
+                    finished += self._classes(operands[0], root)
             classes = self._known[node] = self._select(finished, drafts)
         return classes
 
@@ -158,15 +161,16 @@ class Ranking:
             if slot not in drafts or cost < drafts[slot][0]:
                 drafts[slot] = cost, op, (tree,)
 
-    def _join(self, drafts: _Drafts, way: Way) -> None:
-        op, (left, right), mirrored = way
+    def _join(self, drafts: _Drafts, left: Node, op: str, right: Node, mirrored: bool) -> None:
         lefts = self._known.get(left) or self._classes(left)
         rights = self._known.get(right) or self._classes(right)
         if mirrored and lefts and rights:
             if not self._sameness.commutes or left[1] is None or right[1] is None:
                 self._pair(drafts, rights, op, lefts)
-            elif _is_smaller(lefts[0][2].value, rights[0][2].value):
-                lefts, rights = rights, lefts  # The two orders are alike, but for this cost.
+            else:
+                (a, b), (c, d) = lefts[0][2].value, rights[0][2].value
+                if a * d < c * b:  # The two orders are alike, but for this cost.
+                    lefts, rights = rights, lefts
         self._pair(drafts, lefts, op, rights)
 
     def _pair(self, drafts: _Drafts, lefts: list[Class], op: str, rights: list[Class]) -> None:
@@ -199,14 +203,7 @@ class Ranking:
             if tree and not (self._skip and self._skip(tree)):
                 classes.append((cost + _cost(tree.value), key, tree, 1))
         if len(classes) > 1 and self._beam < math.inf:
-            places = defaultdict[Hashable, int](int)
-            ranked, classes = sorted(classes, key=itemgetter(0)), []
-            for cost, key, tree, _ in ranked:
-                # Trees compete only with those that could take their place in any parent.
-                rivals = PRECEDENCE[tree.op], tree.value
-                place = places[rivals] = places[rivals] + 1
-                if place <= self._beam:
-                    classes.append((cost, key, tree, place))
+            classes = _within_beam(classes, self._beam)
         self._kept += len(classes)
         return classes
 
@@ -223,6 +220,17 @@ class Ranking:
                 self._patience = -1
             self._next_check = min(self._steps + _STEPS_PER_CHECK, self._patience + 1)
         return self._steps > self._patience
+
+
+def _within_beam(classes: list[Class], beam: float) -> list[Class]:
+    places, kept = defaultdict[Hashable, int](int), []
+    for cost, key, tree, _ in sorted(classes, key=itemgetter(0)):
+        # Trees compete only with those that could take their place in any parent.
+        rivals = PRECEDENCE[tree.op], tree.value
+        place = places[rivals] = places[rivals] + 1
+        if place <= beam:
+            kept.append((cost, key, tree, place))
+    return kept
 
 
 def _distinct(numbers: int, classes: list[Class]) -> Iterator[Ranked]:
@@ -245,8 +253,5 @@ def afford_grouping(trees: int, run: Run) -> None:
 def _cost(value: Value) -> int:
     """What it costs to compute a value."""
     p, q = value
-    return _OPERATOR + min(abs(p) + q, _LARGEST_SIZE) * _SIZE + _AWKWARD * (p < 0 or q != 1)
-
-
-def _is_smaller(x: Value, y: Value) -> bool:
-    return x[0] * y[1] < y[0] * x[1]
+    size = min(abs(p) + q, _LARGEST_SIZE) * _SIZE
+    return size + (_OPERATOR if p >= 0 and q == 1 else _OPERATOR + _AWKWARD)

@@ -87,9 +87,18 @@ class ByAlgebra:
         return self._negatives[x] if op == "neg" else self._serial((op, x))
 
     def binary(self, op: str, x: int, y: int) -> int:
-        if op in "+-":
-            return self._sum(x, y if op == "+" else self._negatives[y])
-        return self._serial((op, x, y)) if op == "^" else self._product(x, op, y)
+        if op not in "+-":
+            return self._serial((op, x, y)) if op == "^" else self._product(x, op, y)
+        serials, negatives, known = self._serials, self._negatives, self._terms
+        y = y if op == "+" else negatives[y]
+        terms = tuple(sorted(known.get(x, (x,)) + known.get(y, (y,))))
+        if (form := serials.get(terms)) is None:
+            negated = tuple(sorted(map(negatives.__getitem__, terms)))
+            form = serials[terms] = len(serials) + 1
+            opposite = serials[negated] = form if terms == negated else -form
+            negatives[form], negatives[-form] = opposite, form
+            known[form], known[opposite] = terms, negated
+        return form
 
     def _serial(self, shape: Hashable, even: bool = False) -> int:
         if (serial := self._serials.get(shape)) is None:
@@ -97,15 +106,6 @@ class ByAlgebra:
             self._negatives[serial] = serial if even else -serial
             self._negatives[-serial] = serial
         return serial
-
-    def _sum(self, x: int, y: int) -> int:
-        terms = tuple(sorted(self._terms.get(x, (x,)) + self._terms.get(y, (y,))))
-        if (form := self._serials.get(terms)) is None:
-            negated = tuple(sorted(map(self._negatives.__getitem__, terms)))
-            form = self._serial(terms, even=terms == negated)
-            self._serials[negated] = self._negatives[form]
-            self._terms[form], self._terms[self._negatives[form]] = terms, negated
-        return form
 
     def _product(self, x: int, op: str, y: int) -> int:
         above, below = self._factors.get(abs(x)) or ((abs(x),), ())

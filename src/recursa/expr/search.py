@@ -9,7 +9,8 @@ from typing import NamedTuple
 from recursa.core.run import Run
 from recursa.expr import plain
 from recursa.expr.arithmetic import ZERO, Arithmetic, Value
-from recursa.expr.literals import may_coincide
+from recursa.expr.grammar import BYTES_PER_JOIN
+from recursa.expr.literals import count_joined, count_orders, may_coincide
 from recursa.expr.plain import PlainTables
 from recursa.expr.puzzle import Puzzle
 from recursa.expr.space import Space
@@ -17,9 +18,10 @@ from recursa.expr.tables import Tables
 
 _KERNELS = "recursa.expr.kernels"
 _WORD = 2**61
+_ALWAYS_COUNTABLE = 8  # Under any rules, so few numbers have fewer trees than a word holds.
 _MOST_LANES = 64
 _COMPILED_SECONDS_PER_PAIR = 1.5e-8
-_SECONDS_PER_JOIN, _BYTES_PER_JOIN = 4e-6, 300
+_SECONDS_PER_JOIN = 4e-6
 _PROBE_ENTRIES = 400
 
 
@@ -29,6 +31,7 @@ class Plan(NamedTuple):
     compiled: bool
     seconds: float
     memory: float
+    height: int
 
 
 def search(
@@ -47,8 +50,7 @@ def search(
         return PlainTables(space, arithmetic, targets or (), planned.short, run)
     from recursa.expr.compiled import CompiledTables
 
-    height = _height(puzzle, targets)
-    return CompiledTables(space, arithmetic, targets or (), planned.short, height, run)
+    return CompiledTables(space, arithmetic, targets or (), planned.short, planned.height, run)
 
 
 def every_value(puzzle: Puzzle, run: Run) -> set[Value]:
@@ -71,9 +73,9 @@ def _begin(puzzle: Puzzle, planned: Plan, run: Run) -> Space:
 
 def make_space(puzzle: Puzzle, run: Run) -> Space:
     """The space alone, for when nothing is to be searched."""
-    joins = sum(joins for _, _, joins in _joins_by_size(puzzle))
+    joins = _layout_size(puzzle)
     what = f"Laying out {len(puzzle.numbers)} numbers"
-    run.afford(what, seconds=joins * _SECONDS_PER_JOIN, memory=joins * _BYTES_PER_JOIN)
+    run.afford(what, seconds=joins * _SECONDS_PER_JOIN, memory=joins * BYTES_PER_JOIN)
     return Space(puzzle, run)
 
 
@@ -93,15 +95,17 @@ def plan(
     height = _height(puzzle, targets)
     compilable = _is_compilable(puzzle, arithmetic, height, everything=targets is None)
     if short <= 3 and numbers <= 6 and compilable and not (rules.concat or rules.decimals):
-        return Plan(short, run.compiled(_KERNELS, 0), 0, 0)  # Sooner done than estimated.
-    pairs, entries, joins = _estimate(puzzle, arithmetic, short, len(targets or ()))
-    seconds, memory = joins * _SECONDS_PER_JOIN, joins * _BYTES_PER_JOIN
+        return Plan(short, run.compiled(_KERNELS, 0), 0, 0, height)  # Sooner done than estimated.
+    pairs, entries, joins = _estimate(puzzle, arithmetic, short, len(targets or ()), run)
+    seconds, memory = joins * _SECONDS_PER_JOIN, joins * BYTES_PER_JOIN
     lanes = height.bit_length() // 61 + 1
     plain_seconds = pairs * plain.SECONDS_PER_PAIR * (1 + lanes / 8)
     if compilable and run.compiled(_KERNELS, plain_seconds):
         seconds += pairs * _COMPILED_SECONDS_PER_PAIR * lanes / run.workers**0.5
-        return Plan(short, True, seconds, memory + entries * (32 + 16 * lanes))
-    return Plan(short, False, seconds + plain_seconds, memory + entries * plain.BYTES_PER_ENTRY)
+        return Plan(short, True, seconds, memory + entries * (32 + 16 * lanes), height)
+    return Plan(
+        short, False, seconds + plain_seconds, memory + entries * plain.BYTES_PER_ENTRY, height
+    )
 
 
 def _height(puzzle: Puzzle, targets: Collection[Value] | None) -> int:
@@ -114,7 +118,9 @@ def _height(puzzle: Puzzle, targets: Collection[Value] | None) -> int:
 def _is_compilable(puzzle: Puzzle, arithmetic: Arithmetic, height: int, everything: bool) -> bool:
     """Kernels take + - * / on any leaves, as long as counts fit a word."""
     rules = puzzle.rules
-    if rules.active_unary or arithmetic.limit is not None or _most_trees(puzzle) >= _WORD:
+    if rules.active_unary or arithmetic.limit is not None:
+        return False
+    if len(puzzle.numbers) > _ALWAYS_COUNTABLE and _most_trees(puzzle) >= _WORD:
         return False
     if everything and puzzle.height >= _WORD:
         return False
@@ -128,32 +134,34 @@ def _most_trees(puzzle: Puzzle) -> int:
     rules, n = puzzle.rules, len(puzzle.numbers)
     shapes = math.comb(2 * n - 2, n - 1) // n if rules.brackets else 1
     fillings = math.prod(1 if gap else len(rules.ops) + rules.concat for gap in puzzle.gaps)
-    orders = 1
-    if rules.order == "any":
-        orders = math.factorial(n) // math.prod(
-            map(math.factorial, Counter(puzzle.numbers).values())
-        )
+    orders = count_orders(puzzle.numbers) if rules.order == "any" else 1
     return shapes * fillings * orders << rules.leading_minus + n * (
         rules.decimals + (rules.use == "some")
     )
 
 
 def _estimate(
-    puzzle: Puzzle, arithmetic: Arithmetic, short: int, targets: int
+    puzzle: Puzzle, arithmetic: Arithmetic, short: int, targets: int, run: Run
 ) -> tuple[float, float, float]:
     """Roughly how many pairs a search takes, how many entries it keeps, and how many joins."""
     n = len(puzzle.numbers)
-    table, parts = _table_sizes(puzzle, arithmetic, max(short, n - short)), _parts_by_size(puzzle)
+    table = _table_sizes(puzzle, arithmetic, max(short, n - short), run)
+    parts = _parts_by_size(puzzle)
     wanted = {size: targets * table[n - size] * 5 for size in range(short + 1, n + 1)}
     entries = sum(
         parts[size] * (wanted[size] if size > short else table[size]) for size in range(n + 1)
     )
-    pairs = all_joins = 0.0
+    pairs = 0.0
     for a, b, joins in _joins_by_size(puzzle):
         other = table[b] if b <= short else math.inf
         pairs += joins * table[a] * min(other, wanted.get(a + b, math.inf))
-        all_joins += joins
-    return pairs, entries, all_joins
+    return pairs, entries, _layout_size(puzzle)
+
+
+def _layout_size(puzzle: Puzzle) -> float:
+    """In joins. A joined number costs about as much as two."""
+    joins = sum(joins for _, _, joins in _joins_by_size(puzzle))
+    return joins + 2 * count_joined(puzzle.numbers, puzzle.rules)
 
 
 def _joins_by_size(puzzle: Puzzle) -> Iterator[tuple[int, int, float]]:
@@ -184,12 +192,12 @@ def _parts_by_size(puzzle: Puzzle) -> list[int]:
     return parts
 
 
-def _table_sizes(puzzle: Puzzle, arithmetic: Arithmetic, largest: int) -> list[float]:
+def _table_sizes(puzzle: Puzzle, arithmetic: Arithmetic, largest: int, clock: Run) -> list[float]:
     """Measure the tables of a few numbers, and carry their growth on.
 
     Growth depends on the numbers as much as on the rules: twenty ones are easy.
     """
-    sizes, run = [1.0], Run()
+    sizes, run = [1.0], Run()  # A run of its own, which reports no progress.
     rules, numbers = replace(puzzle.rules, use="all"), puzzle.numbers
     pins = [gap for gap in puzzle.gaps if gap]
     most = 5 if rules.order == "any" and len(set(numbers)) > 2 else largest
@@ -199,6 +207,7 @@ def _table_sizes(puzzle: Puzzle, arithmetic: Arithmetic, largest: int) -> list[f
         if size > 2 and (size > most or sizes[-1] * growth > _PROBE_ENTRIES):
             sizes.append(sizes[-1] * max(growth, 1))
             continue
+        clock.check()
         spread = tuple(numbers[(2 * i + 1) * len(numbers) // (2 * size)] for i in range(size))
         pinned = len(pins) * (size - 1) // max(len(puzzle.gaps), 1)
         gaps = (*pins[:pinned], *[""] * (size - 1 - pinned))

@@ -21,7 +21,7 @@ class Space:
         if spell_first:
             numbers, hands = _spelled_hands(numbers, hands, puzzle, run)
         gaps = puzzle.gaps if any(puzzle.gaps) else ()
-        self.grammar = grammar_of(tuple(hands), gaps, rules, not spell_first)
+        self.grammar = grammar_of(tuple(hands), gaps, rules, not spell_first, run)
         self.parts = self.grammar.parts
         self.roots = {
             root: used
@@ -35,7 +35,7 @@ class Space:
             if part.signs:
                 run.check()
                 given = [numbers[member] for member in part.members]
-                leaves = self.leaves[index] = given if spell_first else literals(given, rules)
+                leaves = self.leaves[index] = given if spell_first else literals(given, rules, run)
                 self._written[index] = len(leaves) * len(part.signs)
                 if "neg" in part.signs:
                     leaves += filter(None, [grow(puzzle.arithmetic, "neg", x) for x in leaves])
@@ -81,7 +81,7 @@ def _spelled_hands(
             return
         for first, rest in [(members, ()), *splits_of(members, free)]:
             if first[0] == members[0]:
-                for leaf in literals([numbers[member] for member in first], puzzle.rules):
+                for leaf in literals([numbers[member] for member in first], puzzle.rules, run):
                     place = places.setdefault(leaf, len(places))
                     yield from ((place, *others) for others in spell(rest))
 

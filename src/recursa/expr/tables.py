@@ -30,12 +30,9 @@ Node = tuple[int, Hashable]
 """A part and one entry of its table. The entry None stands for any value of a loose part."""
 
 
-class Way(NamedTuple):
-    """How a node's expressions are made: `op` on an expression of each operand."""
-
-    op: str
-    operands: tuple[Node, ...]
-    mirrored: bool = False
+Way = tuple[str, tuple[Node, ...], bool]
+"""How a node's expressions are made: an operator on an expression of each of some nodes, and
+whether it is mirrored. A bare tuple, as ranking spends much of its time on making them."""
 
 
 class Hit(NamedTuple):

@@ -9,12 +9,15 @@ import click
 from recursa.cli.command import INTEGER, Command, json_option, run_options, scheduler_option
 from recursa.cli.expr.options import rule_options
 from recursa.cli.output import print_json, print_lines, print_table, remark
+from recursa.core.run import Run
 from recursa.expr.games import find_game
 from recursa.expr.puzzle import make_rules
 from recursa.expr.sameness import Same
 
 if TYPE_CHECKING:
     from recursa.datasets import GeneratedPuzzle
+
+_BYTES_PER_PRINTED_PUZZLE = 1500
 
 
 @click.command(
@@ -72,14 +75,20 @@ def generate(
     """Make a seeded set of different puzzles, each with a checked solution."""
     from recursa import datasets
     from recursa.core.cluster import connected
+    from recursa.datasets.generating.saving import check_room
 
     if test_output and not (output and wanted["test"]):
         raise click.UsageError("--test-output needs both --test and --output.")
     client = click.get_current_context().with_resource(connected(scheduler))
     puzzles = datasets.generate(client=client, **wanted, **rules, **options)
     if output is None:
+        if as_json or not layout:  # One object, or aligned columns, must wait for the last puzzle.
+            held = (wanted["count"] + wanted["test"]) * _BYTES_PER_PRINTED_PUZZLE
+            Run(**options).afford("Printing the puzzles", memory=held, hint="Or give -o FILE.")
         _print(puzzles, layout, as_json, splits=bool(wanted["test"]))
         return
+    check_room(output, wanted["count"])
+    check_room(test_output or output, wanted["test"])
     layout = layout or "recursa"
     files = datasets.save(
         puzzles, output, layout=layout, test_path=test_output, title=title, overwrite=overwrite

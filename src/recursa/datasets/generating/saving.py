@@ -53,7 +53,7 @@ def save(
                 if puzzle.split == "test":
                     draft = drafts.enter_context(atomic_file(name, overwrite=overwrite))
                 adders[name] = writers.enter_context(
-                    _page(draft, title)
+                    _page(draft, name, title)
                     if _ending(name) in _PAGES
                     else _records(draft, name, shape, puzzle.rules)
                 )
@@ -62,6 +62,12 @@ def save(
         if not written[names["train"]]:
             raise InputError(f"There are no puzzles to write to {path}.")
     return dict(written)
+
+
+def check_room(name: PathLike, puzzles: int) -> None:
+    """Refuse more puzzles than a file of this kind takes."""
+    if puzzles > MOST_PUZZLES and _ending(name) in _PAGES:
+        raise LimitError(f"A worksheet may have up to {MOST_PUZZLES:,} puzzles.")
 
 
 def _file_names(path: PathLike, test_path: PathLike | None, layout: str) -> dict[str, str]:
@@ -109,12 +115,11 @@ def _records(draft: Path, name: str, layout: Layout, rules: Rules) -> Iterator[_
 
 
 @contextmanager
-def _page(draft: Path, title: str) -> Iterator[_Add]:
+def _page(draft: Path, name: str, title: str) -> Iterator[_Add]:
     puzzles: list[GeneratedPuzzle] = []
 
     def add(puzzle: GeneratedPuzzle) -> None:
-        if len(puzzles) == MOST_PUZZLES:
-            raise LimitError(f"A worksheet may have up to {MOST_PUZZLES:,} puzzles.")
+        check_room(name, len(puzzles) + 1)
         puzzles.append(puzzle)
 
     yield add

@@ -35,7 +35,7 @@ th:last-child {{ width: 50% }}
 </section>
 <section id="key">
 <h1>Answer key</h1>
-<p>A puzzle may have other solutions too.</p>
+<p>For “{title}”. A puzzle may have other solutions too.</p>
 {key}
 </section>
 </html>

@@ -89,12 +89,13 @@ class _Fold:
         return found
 
     def _follow(self, found: _Summaries, way: Way) -> None:
-        for operands in product(*[self.summaries(node).values() for node in way.operands]):
-            if not way.op:
+        op, nodes, mirrored = way
+        for operands in product(*[self.summaries(node).values() for node in nodes]):
+            if not op:
                 self._merge(found, *operands)
-            elif tree := grow(self._puzzle.arithmetic, way.op, *[x.tree for x in operands]):
+            elif tree := grow(self._puzzle.arithmetic, op, *[x.tree for x in operands]):
                 self._merge(found, self._step(tree, operands))
-                if way.mirrored:
+                if mirrored:
                     mirror = tree._replace(operands=tree.operands[::-1])
                     self._merge(found, self._step(mirror, operands[::-1]))
 
@@ -110,7 +111,7 @@ class _Fold:
     def _afford_loose(self, ways: list[Way | Tree]) -> None:
         """In `0 * x`, every expression x is weighed. Refuse at once if there are too many."""
         puzzle, sizes = self._puzzle, self._tables.space.grammar.sizes
-        nodes = (node for way in ways if isinstance(way, Way) for node in way.operands)
+        nodes = (node for way in ways if not isinstance(way, Tree) for node in way[1])
         size = max((sizes[part] for part, entry in nodes if entry is None), default=0)
         if size > self._afforded:
             part = replace(puzzle, numbers=puzzle.numbers[:size], gaps=puzzle.gaps[: size - 1])

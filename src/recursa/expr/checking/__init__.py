@@ -7,6 +7,7 @@ from typing import Any, Unpack
 
 from recursa.expr.arithmetic import Value
 from recursa.expr.checking.hints import next_step
+from recursa.expr.checking.numbers import Matcher
 from recursa.expr.checking.parsing import parse
 from recursa.expr.checking.referee import Referee
 from recursa.expr.checking.replies import equations
@@ -57,13 +58,13 @@ def _judge(
     try:
         if not isinstance(answer, str):
             raise FaultError("unreadable", "The answer is not text.")
-        found = equations(answer)
+        found, given = equations(answer), Matcher(numbers, referee.rules)
         if len(found) > 1 or (as_steps and len(found[0]) > 1):
-            return StepJudge(referee, numbers, target).judge(found)
+            return StepJudge(referee, given, target).judge(found)
         text, *others = found[0]
         if others and _is_integer(text) and not _is_integer(others[0]):
             text = others[0]  # As in "24 = 4 * 6".
-        return referee.judge(parse(text), numbers, target), _START
+        return referee.judge(parse(text), given, target), _START
     except FaultError as error:
         return Verdict(*error.fault), _START
 

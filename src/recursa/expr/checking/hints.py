@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from recursa.core.errors import InputError
+from recursa.core.errors import InputError, LimitError
 from recursa.core.run import Run
 from recursa.expr import printing
-from recursa.expr.checking.numbers import match, unused
+from recursa.expr.checking.numbers import Matcher
 from recursa.expr.checking.steps import Position, Result
+from recursa.expr.checking.verdict import FaultError
 from recursa.expr.puzzle import Puzzle
 from recursa.expr.ranking import Ranking
 from recursa.expr.sameness import AllAlike
@@ -19,8 +20,15 @@ def next_step(puzzle: Puzzle, position: Position, run: Run) -> str | None:
     """The first step of the simplest way on; "" if the target is at hand; None if there is none."""
     if not puzzle.rules.brackets:
         raise InputError("Steps act as brackets, so there are no hints with --no-brackets.")
-    goal = puzzle.need_target()
-    for rest in _remainders(puzzle, position):
+    try:
+        return _first_step(_remainders(puzzle, position), run)
+    except FaultError:
+        raise LimitError("There is no hint: the steps fit the numbers in too many ways.") from None
+
+
+def _first_step(puzzles: Iterator[Puzzle], run: Run) -> str | None:
+    for rest in puzzles:
+        goal = rest.need_target()
         tables = search(rest, [goal], run)
         hits = tables.hits([goal]).get(goal, [])
         for best in Ranking(rest, AllAlike(), run, beam=1).simplest(tables, hits):
@@ -31,11 +39,12 @@ def next_step(puzzle: Puzzle, position: Position, run: Run) -> str | None:
 def _remainders(puzzle: Puzzle, position: Position) -> Iterator[Puzzle]:
     """Puzzles with the results in place of their numbers. In a fixed order there may be several."""
     rules = replace(puzzle.rules, max_value=puzzle.max_value)
+    given = Matcher(puzzle.numbers, rules)
     if rules.order == "any":
-        row = (*unused(position.spent, puzzle.numbers, rules), *map(_as_leaf, position.results))
+        row = (*given.unused(position.spent), *map(_as_leaf, position.results))
         yield replace(puzzle, numbers=row, gaps=("",) * (len(row) - 1), rules=rules)
         return
-    for places in _layouts(puzzle, 0, position.results):
+    for places in _layouts(given, 0, position.results, every=rules.use == "all"):
         row, gaps = (
             tuple(leaf for leaf, _ in places),
             tuple(puzzle.gaps[end - 1] for _, end in places[:-1]),
@@ -45,24 +54,23 @@ def _remainders(puzzle: Puzzle, position: Position) -> Iterator[Puzzle]:
 
 
 def _layouts(
-    puzzle: Puzzle, start: int, results: tuple[Result, ...]
+    given: Matcher, start: int, results: tuple[Result, ...], every: bool
 ) -> Iterator[list[tuple[Tree, int]]]:
     """Each way to lay the results over the numbers from `start` on: leaves, and where each ends."""
-    numbers, rules = puzzle.numbers, puzzle.rules
+    numbers = given.numbers
     if not results:
         yield [(numbers[place], place + 1) for place in range(start, len(numbers))]
         return
     for index, result in enumerate(results):
         leaves = [item for item in result.items if isinstance(item, Tree)]
         for end in range(start + 1, len(numbers) + 1):
-            if match(leaves, numbers[start:end], rules, ordered=True, every=rules.use == "all"):
-                for rest in _layouts(puzzle, end, results[:index] + results[index + 1 :]):
+            if given.match(leaves, ordered=True, every=every, span=slice(start, end)):
+                for rest in _layouts(given, end, results[:index] + results[index + 1 :], every):
                     yield [(_as_leaf(result), end), *rest]
                 break
     if start < len(numbers):
-        yield from (
-            [(numbers[start], start + 1), *rest] for rest in _layouts(puzzle, start + 1, results)
-        )
+        for rest in _layouts(given, start + 1, results, every):
+            yield [(numbers[start], start + 1), *rest]
 
 
 def _as_leaf(result: Result) -> Tree:

@@ -45,6 +45,11 @@ _FOREIGN |= {r"\lfloor", r"\lceil", r"\mod", r"\bmod", r"\binom", r"\log", r"\ln
 
 # What waits on the stack binds as tightly as this. A bracket, known by its closer, holds all back.
 _BINDING = {**PRECEDENCE, "sqrt": ATOM}
+_WORKED_BEFORE = {
+    # A tower is worked from the top.
+    op: {other for other, binding in _BINDING.items() if binding >= _BINDING[op] + (op == "^")}
+    for op in "+-*/^"
+}
 _ABOVE, _BELOW, _ROOT_OF = "numerator", "denominator", "root of"
 
 
@@ -57,12 +62,11 @@ def parse(text: str) -> list[Item]:
     if is_latex := "\\" in text:
         text = _SHORT_FRACTION.sub(r"\1{\2}{\3}", text)
     tokens = _TOKEN.findall(text.rstrip())
+    unread = (token for token in tokens if token not in _SPACING) if is_latex else iter(tokens)
     postfix: list[Item] = []
     waiting: list[str] = []
     previous, after_operand, depth = "", False, 0
-    for place, token in enumerate(tokens):
-        if is_latex and token in _SPACING:
-            continue
+    for token in unread:
         if is_latex and waiting and waiting[-1] in (_ABOVE, _BELOW) and token != "{":
             raise _unreadable(rf"\frac needs {{...}}{{...}}, not {shorten(token)!r}.")
         if after_operand:
@@ -97,19 +101,18 @@ def parse(text: str) -> list[Item]:
         elif token in _ROOTS or token in _FRACTIONS:
             waiting.append("sqrt" if token in _ROOTS else _ABOVE)
         elif token != "+":
-            raise _stray(token, tokens[place + 1 : place + 2])
+            raise _stray(token, next(unread, ""))
     if not after_operand:
         raise _unreadable(
             f"The answer ends after {previous!r}." if tokens else "There is no answer."
         )
     if depth:
         raise _unreadable("A bracket is never closed.")
-    return [*postfix, *reversed(waiting)]
+    return postfix + waiting[::-1]
 
 
 def _push(op: str, waiting: list[str], postfix: list[Item]) -> None:
-    binding = _BINDING[op] + (op == "^")  # A tower is worked from the top.
-    while waiting and _BINDING.get(waiting[-1], 0) >= binding:
+    while waiting and waiting[-1] in _WORKED_BEFORE[op]:
         postfix.append(waiting.pop())
     waiting.append(op)
 
@@ -128,10 +131,10 @@ def _close(closer: str, waiting: list[str], postfix: list[Item]) -> bool:
     return True
 
 
-def _stray(token: str, following: list[str]) -> FaultError:
+def _stray(token: str, following: str) -> FaultError:
     if token in _FOREIGN:
         return _not_allowed(f"The operator {token}")
-    if token[-1].isalpha() and following == ["("]:
+    if token[-1].isalpha() and following == "(":
         return _not_allowed(f"The function {shorten(token)}()")
     return _unreadable(f"{shorten(token)!r} cannot stand there in an expression.")
 

@@ -4,19 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
 from itertools import pairwise
+from operator import attrgetter
 
 from recursa.core.integers import shorten, to_text
 from recursa.expr.arithmetic import Arithmetic, Value, arithmetic_of, subtract
-from recursa.expr.checking.numbers import (
-    listed,
-    match,
-    number_fault,
-    readings,
-    shown,
-    unused,
-    wrong_numbers,
-)
+from recursa.expr.checking.numbers import Matcher, listed, number_fault, shown
 from recursa.expr.checking.parsing import Item
+from recursa.expr.checking.readings import readings
 from recursa.expr.checking.verdict import REASONS, Fault, Verdict
 from recursa.expr.printing import steps
 from recursa.expr.puzzle import Puzzle
@@ -27,6 +21,7 @@ from recursa.expr.trees import ATOM, POWER, PRECEDENCE, Tree
 CORRECT = Verdict("ok", "The answer is correct.", Fraction(0))
 
 _NAMES = {"neg": "Negation", "sqrt": "The square root", "fact": "The operator !"}
+_VALUE = attrgetter("value")
 _EXPLODING = {"^", "fact"}
 _MOST_ITEMS = 20 * MOST_NUMBERS  # No right answer has more, so the rest need not be worked out.
 
@@ -47,21 +42,23 @@ class Referee:
         self._has_shape = self._leading_minus or not rules.brackets
         self._spells = rules.concat or rules.decimals
 
-    def judge(self, items: list[Item], numbers: Sequence[Tree], target: Value) -> Verdict:
+    def judge(self, items: list[Item], given: Matcher, target: Value) -> Verdict:
         """The verdict on the first reading of `items`, unless another is right."""
-        special = [value for _, value, _, _ in numbers if value[0] < 0 or value[1] > 1]
-        if not special or len(items) > _MOST_ITEMS:
-            return self.judge_reading(items, numbers, target)
-        verdicts = (
-            self.judge_reading(x, numbers, target) for x in readings(items, Counter(special))
-        )
-        first = next(verdicts)
-        return first or next(filter(None, verdicts), first)
+        if len(items) > _MOST_ITEMS or not (special := _signed_or_fractional(given.numbers)):
+            return self.judge_reading(items, given, target)
+        first: Verdict | None = None
+        for reading in readings(items, Counter(special)):
+            if verdict := self.judge_reading(reading, given, target):
+                return verdict
+            first = verdict if first is None else first
+            if given.is_tired:
+                break
+        assert first is not None
+        return first
 
-    def judge_reading(self, items: list[Item], numbers: Sequence[Tree], target: Value) -> Verdict:
-        leaves = [item for item in items if isinstance(item, Tree)]
+    def judge_reading(self, items: list[Item], given: Matcher, target: Value) -> Verdict:
         value, failure = self.evaluate(items)
-        fault = self.operators(items) or self._numbers(items, leaves, numbers) or failure
+        fault = self.operators(items) or self._numbers(items, given) or failure
         if fault is None and value == target:
             return CORRECT
         if value is None:
@@ -76,11 +73,13 @@ class Referee:
 
     def operators(self, items: list[Item], *, whole: bool = True) -> Fault | None:
         """Unless `items` are the `whole` answer, where an operator stands is not judged."""
-        ops = [item for item in items if isinstance(item, str)]
-        if not self._allowed.issuperset(ops):
-            op = next(op for op in ops if op not in self._allowed)
-            return _not_allowed(f"{_NAMES.get(op, f'The operator {op}')} is not allowed.")
-        unary = 2 * len(ops) + 1 - len(items)  # There is one more leaf than binary operators.
+        unary = 0
+        for item in items:
+            if type(item) is str:
+                if item not in self._allowed:
+                    name = _NAMES.get(item, f"The operator {item}")
+                    return _not_allowed(f"{name} is not allowed.")
+                unary += item in _NAMES
         may_break = self._has_shape or unary > self.rules.max_unary
         return self._shape(items) if may_break and whole else None
 
@@ -120,24 +119,17 @@ class Referee:
                 stack.append((own, 0, first))
         return None
 
-    def _numbers(
-        self, items: list[Item], leaves: list[Tree], numbers: Sequence[Tree]
-    ) -> Fault | None:
-        rules = self.rules
+    def _numbers(self, items: list[Item], given: Matcher) -> Fault | None:
+        rules, numbers = self.rules, given.numbers
         every, ordered = rules.use == "all", rules.order == "fixed"
-        if not (ordered or self._spells):  # Then numbers are no more than their values.
-            spare = [number.value for number in numbers]
-            try:
-                for leaf in leaves:
-                    spare.remove(leaf.value)
-            except ValueError:
-                return number_fault(leaf, any(leaf.value == number.value for number in numbers))
-            return _unused(spare) if spare and every else None
-        if (places := match(leaves, numbers, rules, ordered=ordered, every=every)) is not None:
+        if not (ordered or self._spells):
+            return _by_value(items, numbers, every)
+        leaves = [item for item in items if isinstance(item, Tree)]
+        if (places := given.match(leaves, ordered=ordered, every=every)) is not None:
             return self._pinned(items, places) if self._pins else None
-        if fault := wrong_numbers(leaves, numbers, rules):
+        if fault := given.wrong_numbers(leaves):
             return fault
-        if every and (left := unused(leaves, numbers, rules)):
+        if every and (left := given.unused(leaves)):
             return _unused([number.value for number in left])
         return (
             "wrong_order",
@@ -172,7 +164,7 @@ class Referee:
         stack: list[Value | None] = []
         faults: list[Fault] = []
         for item in items:
-            if isinstance(item, Tree):
+            if not isinstance(item, str):
                 stack.append(item.value)
                 continue
             y = stack.pop()
@@ -183,7 +175,7 @@ class Referee:
                 x = y
                 result = y and unary[item](y)
             is_plain = result and item not in _EXPLODING and (free or admits(result))
-            if x and y and not is_plain:
+            if not is_plain and x and y:
                 result = self._examine(item, (x, y) if item in binary else (y,), result, faults)
             stack.append(result)
         return stack[0], min(faults, key=lambda fault: REASONS.index(fault[0])) if faults else None
@@ -208,6 +200,22 @@ class Referee:
             kind = "a positive integer" if self.rules.values == "positive" else "an integer"
             faults.append(("value_not_allowed", f"{step} is {shown(result)}, not {kind}."))
         return result
+
+
+def _signed_or_fractional(numbers: Sequence[Tree]) -> list[Value]:
+    return [x for number in numbers if (x := number.value)[0] < 0 or x[1] > 1]
+
+
+def _by_value(items: list[Item], numbers: Sequence[Tree], every: bool) -> Fault | None:
+    """What is wrong with the literals, where numbers are no more than their values."""
+    given = list(map(_VALUE, numbers))
+    spare = given.copy()
+    for item in items:
+        if type(item) is Tree:
+            if item.value not in spare:
+                return number_fault(item, item.value in given)
+            spare.remove(item.value)
+    return _unused(spare) if spare and every else None
 
 
 def _not_allowed(message: str) -> Fault:

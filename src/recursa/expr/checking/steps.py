@@ -5,21 +5,21 @@ was kept, so the choices are tried in turn, results first.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
-from itertools import islice
 from typing import NamedTuple
 
 from recursa.expr.arithmetic import Value
-from recursa.expr.checking.numbers import readings, shown, unused, wrong_numbers
+from recursa.expr.checking.numbers import Matcher, shown
 from recursa.expr.checking.parsing import Item, parse
+from recursa.expr.checking.readings import readings
 from recursa.expr.checking.referee import Referee
 from recursa.expr.checking.verdict import Fault, FaultError, Verdict
 from recursa.expr.trees import Tree
 
 MOST_STEPS = 200
-_MOST_TRIES = 2000
+_WORK_PER_ITEM = 10
 
 
 class Result(NamedTuple):
@@ -43,9 +43,8 @@ class Position(NamedTuple):
 
 
 class StepJudge:
-    def __init__(self, referee: Referee, numbers: Sequence[Tree], target: Value) -> None:
-        self._referee, self._numbers, self._target = referee, numbers, target
-        self._tries = 0
+    def __init__(self, referee: Referee, given: Matcher, target: Value) -> None:
+        self._referee, self._given, self._target = referee, given, target
 
     def judge(self, equations: list[list[str]]) -> tuple[Verdict, Position]:
         """The verdict on the reading that gets furthest, and the position that it reached."""
@@ -55,18 +54,18 @@ class StepJudge:
         for verdict, position in self._outcomes(Position(), list(map(self._read, equations))):
             if best is None or verdict or position.steps > best[1].steps:
                 best = verdict, position
-            if verdict or self._tries > _MOST_TRIES:
+            if verdict or self._given.is_tired:
                 break
         assert best is not None
         verdict, position = best
         if verdict.step == len(equations) > 1:  # The last line may sum up the others.
             summary = self._read(equations[-1])
             if isinstance(summary, _Step) and summary.claim == self._target:
-                verdict = self._referee.judge(summary.items, self._numbers, self._target) or verdict
+                verdict = self._referee.judge(summary.items, self._given, self._target) or verdict
         return replace(verdict, left=tuple(Fraction(*x) for x in self.at_hand(position))), position
 
     def at_hand(self, position: Position) -> list[Value]:
-        given = unused(position.spent, self._numbers, self._referee.rules)
+        given = self._given.unused(position.spent)
         return [number.value for number in given] + [result.value for result in position.results]
 
     def _read(self, sides: list[str]) -> _Step | Fault:
@@ -84,7 +83,6 @@ class StepJudge:
             yield self._finish(position), position
             return
         for outcome in self._take(position, steps[position.steps]):
-            self._tries += 1
             if isinstance(outcome, Position):
                 yield from self._outcomes(outcome, steps)
             else:
@@ -96,7 +94,7 @@ class StepJudge:
             yield step
             return
         items, claim = step
-        values = [x.value for x in self._numbers] + [x.value for x in position.results]
+        values = [x.value for x in self._given.numbers] + [x.value for x in position.results]
         for reading in readings(items, Counter(x for x in values if x[0] < 0 or x[1] > 1)):
             value, failure = self._referee.evaluate(reading)
             if value is None and failure and failure[0] == "too_large":
@@ -108,8 +106,9 @@ class StepJudge:
                     "wrong_value",
                     f"The result is {shown(value)}, not as stated.",
                 )
-            for made, results, spent in islice(_substitutions(reading, position), _MOST_TRIES):
-                missing = wrong_numbers(spent, self._numbers, self._referee.rules)
+            for made, results, spent in _substitutions(reading, position):
+                self._given.work += _WORK_PER_ITEM * len(made)
+                missing = self._given.wrong_numbers(spent)
                 if fault := forbidden or missing or failure:
                     yield fault
                 elif value is not None:
@@ -117,7 +116,7 @@ class StepJudge:
 
     def _finish(self, position: Position) -> Verdict:
         *others, last = position.results
-        verdict = self._referee.judge_reading(last.items, self._numbers, self._target)
+        verdict = self._referee.judge_reading(last.items, self._given, self._target)
         if verdict.reason == "unused_numbers" and others:
             return replace(verdict, message="The steps leave more than one number.")
         return verdict
@@ -139,6 +138,6 @@ def _substitutions(
             continue
         stack.append((place + 1, [*made, item], results, (*spent, item)))
         for index, result in enumerate(results):
-            if result.value == item.value:
+            if result.value == item.value and result not in results[index + 1 :]:
                 rest = results[:index] + results[index + 1 :]
                 stack.append((place + 1, made + result.items, rest, spent))

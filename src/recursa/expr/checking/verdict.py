@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 Reason = Literal[
     "ok",
@@ -29,7 +29,7 @@ class FaultError(Exception):
         self.fault: Fault = reason, message
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, init=False, repr=False)
 class Verdict:
     """True if the answer is right."""
 
@@ -46,6 +46,12 @@ class Verdict:
     """If a hint was asked for: whether those numbers can still make the target."""
     hint: str | None = None
     """If they can: a next step."""
+
+    def __init__(
+        self, reason: Reason, message: str, distance: Fraction | None = None, **of_steps: Any
+    ) -> None:
+        # A frozen class's own sets its fields one by one, which is a tenth of a whole check.
+        vars(self).update(of_steps, reason=reason, message=message, distance=distance)
 
     @property
     def valid(self) -> bool:

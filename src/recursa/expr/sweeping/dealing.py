@@ -60,10 +60,3 @@ class Deck:
             for card, copies in kinds
             if (self.ordered or not hand or card >= hand[-1]) and hand.count(card) < copies
         ]
-
-
-def count_orders(hand: Hand) -> int:
-    """How many different sequences the cards of a hand can form."""
-    return math.factorial(len(hand)) // math.prod(
-        math.factorial(hand.count(card)) for card in set(hand)
-    )

@@ -8,7 +8,8 @@ from typing import Any
 from recursa.core.integers import shorten
 from recursa.expr import notebook
 from recursa.expr.games import Game
-from recursa.expr.sweeping.dealing import Hand, count_orders
+from recursa.expr.literals import count_orders
+from recursa.expr.sweeping.dealing import Hand
 from recursa.expr.targets import read_integers
 from recursa.expr.wording import flag
 

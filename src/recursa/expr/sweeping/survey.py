@@ -8,6 +8,7 @@ from typing import NamedTuple
 from recursa.expr.puzzle import Puzzle, make_puzzle
 from recursa.expr.rules import Rules
 from recursa.expr.sweeping.dealing import Deck, Hand
+from recursa.expr.wording import counted
 
 _MOST_SHARED_CARDS = 6  # With more, one table is too long a step between checks for Ctrl-C.
 _MOST_SHARED_SPAN = 2**22  # The kernel keeps a mark for each integer among the targets.
@@ -30,7 +31,10 @@ class Survey:
 
     @property
     def name(self) -> str:
-        return f"A sweep of {self.deck.hands:,} hand{'s' * (self.deck.hands != 1)}"
+        hands = self.deck.hands
+        if hands < 10**15:
+            return f"A sweep of {counted(hands, 'hand')}"
+        return f"A sweep of 1e{len(str(hands)) - 1} hands or more"
 
     @property
     def farthest(self) -> int:
