@@ -6,6 +6,7 @@ import pytest
 
 from recursa import InputError, LimitError, plots
 from recursa.core.run import Run
+from recursa.plots import magnitudes
 from recursa.walk import Board, Walk
 
 from .reading import bar_label, legend, line, shown_at, written
@@ -95,6 +96,15 @@ def test_many_decades_get_a_log_scale_on_which_only_true_zeros_are_blank(ax):
     expected = [log10(value) if value else math.nan for value in cells.values()]
     assert [shown_at(ax, x, 0) for x in range(-70, 71)] == pytest.approx(expected, nan_ok=True)
     assert ax.images[0].colorbar.ax.yaxis.get_major_formatter()(-400) == "1e-400"
+
+
+@pytest.mark.parametrize("exact", [True, False])
+def test_a_map_reads_the_same_in_bulk_as_cell_by_cell(monkeypatch, exact):
+    cells = Walk("inf", steps="1:1 -1:999999").position(0, moves=70, exact=exact).cells
+    plain = magnitudes.Magnitudes.of(cells, Run())
+    monkeypatch.setattr(magnitudes, "_BATCH", 1)
+    assert magnitudes.Magnitudes.of(cells, Run()).logs == pytest.approx(plain.logs)
+    assert plain.logs[-1] == pytest.approx(-420)
 
 
 def test_far_coordinates_are_counted_from_the_first(ax):

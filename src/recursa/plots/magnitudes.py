@@ -17,7 +17,7 @@ WIDE_SPAN = 3
 """Values that span more decades than this are drawn on a log scale."""
 
 _SAFE = 100  # Within so many decades of 1, neither doubles nor Matplotlib's sums of them suffer.
-_BATCH = 10_000
+_BATCH = 1000
 
 
 def magnitude(number: Approximation | Fraction | float) -> tuple[int, float]:
@@ -47,12 +47,7 @@ class Magnitudes:
         # A double of 0 or infinity may be just that, or a number beyond its range.
         doubtful = np.abs(logs) > 300
         wholes = np.zeros(values.shape, object)
-        places = np.argwhere(doubtful)
-        for done in range(0, len(places), _BATCH):
-            run.check("Reading the cells", done / len(places))
-            batch = places[done : done + _BATCH]
-            found = (magnitude(cells[_cell(cells, place)]) for place in batch.tolist())
-            wholes[tuple(batch.T)], logs[tuple(batch.T)] = zip(*found, strict=True)
+        wholes[doubtful], logs[doubtful] = _look_up(cells, doubtful, run)
         finite = np.isfinite(logs)
         far, near = wholes[finite & doubtful], logs[finite & ~doubtful]
         tops = [
@@ -70,6 +65,30 @@ class Magnitudes:
         """Whether a linear scale would show a quarter of the positive values as 0."""
         logs = self.logs[np.isfinite(self.logs)]
         return bool(logs.size and logs.max() - np.quantile(logs, 0.25) > WIDE_SPAN)
+
+
+def _look_up(cells: CellMap, where: NDArray[np.bool_], run: Run) -> tuple[list[int], list[float]]:
+    """The two parts of the `magnitude` of some cells, in the order of the array."""
+    places = np.argwhere(where)
+    # Writing out a whole map is several times quicker, for each cell, than asking for cells.
+    is_many = len(places) > max(_BATCH, where.size / 8)
+    texts = np.array(cells.nested(), object)[where] if is_many else [""] * len(places)
+    wholes, rests = [], []
+    for index, text in enumerate(texts):
+        if not index % _BATCH:
+            run.check("Reading the cells", index / len(places))
+        whole, rest = _parse(text) or magnitude(cells[_cell(cells, places[index].tolist())])
+        wholes.append(whole)
+        rests.append(rest)
+    return wholes, rests
+
+
+def _parse(text: str) -> tuple[int, float] | None:
+    """The `magnitude` of 0, inf or scientific notation. Anything else is left to a look-up."""
+    if text in ("0", "inf"):
+        return 0, -math.inf if text == "0" else math.inf
+    significand, has_exponent, exponent = text.partition("e")
+    return (int(exponent), math.log10(float(significand))) if has_exponent else None
 
 
 def _cell(cells: CellMap, place: list[int]) -> tuple[int, ...]:
