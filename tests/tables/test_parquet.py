@@ -312,6 +312,21 @@ def test_damage_names_the_file_and_leaves_nothing(tmp_path, name, damage):
     assert list(tmp_path.iterdir()) == [path]
 
 
+def test_a_footer_that_contradicts_itself_does_not_end_the_process(tmp_path):
+    data = save(points(), path := tmp_path / "in.parquet").read_bytes()
+    # The column x is now said to be required, while its statistics count two levels.
+    path.write_bytes(data.replace(b"%\x02\x18\x01x", b"%\x00\x18\x01x"))
+    with pytest.raises(InputError, match=r"Cannot read .* as Parquet"):
+        sort(path, tmp_path)
+
+
+def test_text_that_is_not_utf8_is_carried_but_not_sorted_by(tmp_path):
+    path = save(points(name=cycled([b"\xe9"]).view(pa.string())), tmp_path / "in.parquet")
+    with pytest.raises(InputError, match="Invalid UTF8"):
+        sort(path, tmp_path, by="x,name")
+    assert b"\xe9" in pq.read_table(sort(path, tmp_path))["name"].cast(pa.binary()).to_pylist()
+
+
 def test_text_that_starts_like_parquet_is_text(tmp_path):
     (tmp_path / "data").write_text("PAR1\tPAR2\n1\t2\n")
     assert not listing.is_parquet(tmp_path / "data")

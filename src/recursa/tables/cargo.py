@@ -45,9 +45,9 @@ class Cargo(NamedTuple):
         return column if column.type == kind else column.cast(kind)
 
 
-def taken(rows: Any, order: NDArray[np.intp]) -> Any:
-    """`order` is within bounds, which Arrow would check anew for every column."""
-    return pc.take(rows, order, boundscheck=False)
+def taken(column: Any, order: NDArray[np.intp] | pa.Array) -> Any:
+    """`order` is within bounds, which Arrow would check for every column."""
+    return pc.take(column, order, boundscheck=False)
 
 
 def packed(batch: pa.RecordBatch) -> pa.Buffer:

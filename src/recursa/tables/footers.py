@@ -29,7 +29,6 @@ class Leaf(NamedTuple):
     path: str
     physical: str
     logical: dict[str, Any]
-    codec: str | None
 
 
 class Footer(NamedTuple):
@@ -108,13 +107,11 @@ def _footer_bytes(path: Path) -> int:
 def _read_footer(path: Path, int96_unit: str) -> Footer:
     with open_parquet(path, int96_unit) as file:
         groups = [file.metadata.row_group(group) for group in range(file.num_row_groups)]
-        codecs = (groups[0].column(leaf).compression for leaf in range(len(file.schema)))
         leaves = [
             Leaf(
                 column.path,
                 column.physical_type,
                 read_object(column.logical_type.to_json()) or _no_type(path, column.path),
-                _CODECS.get(codec := next(codecs), codec) if groups else None,
             )
             for column in file.schema
         ]
@@ -130,6 +127,31 @@ def _read_footer(path: Path, int96_unit: str) -> Footer:
             raise InputError(f"{path} is damaged: its row groups do not add up to its rows.")
         _check_types(path, file.schema)
         return Footer(path, schema, leaves, rows, [group.total_byte_size for group in groups])
+
+
+def read_codecs(footers: Sequence[Footer]) -> list[str]:
+    """Those of each leaf in the first row group that has rows."""
+    for footer in footers:
+        for group in (group for group, rows in enumerate(footer.group_rows) if rows):
+            with open_parquet(footer.path) as file:
+                _, chunks = read_head(file, group, None, 1)
+                return [_CODECS.get(chunk.compression, chunk.compression) for chunk in chunks]
+    return []
+
+
+def read_head(
+    file: pq.ParquetFile, group: int, columns: list[str] | None, rows: int
+) -> tuple[pa.RecordBatch, list[pq.ColumnChunkMetaData]]:
+    """The first rows of some columns of a row group, and what the footer says of their leaves.
+
+    The rows come first: a damaged entry makes reading fail, but asking for it ends the process.
+    """
+    head = next(file.iter_batches(rows, [group], columns, use_threads=False), None)
+    if not head:
+        raise OSError("a row group lacks the rows that the footer lists.")
+    paths = file.reader.column_paths
+    leaves = [n for n, path in enumerate(paths) if columns is None or path[0] in columns]
+    return head, list(map(file.metadata.row_group(group).column, leaves))
 
 
 def _no_type(path: Path, column: str) -> NoReturn:

@@ -23,7 +23,7 @@ from recursa.tables import gain
 from recursa.tables.cargo import Cargo, packed, taken
 from recursa.tables.keys import Keys, keys_of
 from recursa.tables.layout import Layout
-from recursa.tables.source import Axes, Source
+from recursa.tables.source import Axes, Source, joined
 from recursa.tables.survey import Survey
 
 _AFTER_ALL_ROWS = 1 << 62
@@ -101,7 +101,7 @@ class Job:
 
     def scatter(self, pieces: range) -> Iterator[Parcel]:
         first_row = self.first_rows[pieces.start]
-        for batch in _joined(self._batches(pieces), self.batch_bytes // 2):
+        for batch in joined(self._batches(pieces), self.batch_bytes // 2):
             yield from self._parcels(batch, first_row)
             first_row += len(batch)
 
@@ -115,33 +115,34 @@ class Job:
         *columns, key_column = pa.concat_tables(tables).columns
         keys = Keys.from_arrow(key_column)
         order = keys.order(self.layout.scale, Run(workers=1))
+        indices = pa.array(order)
         for place, column in enumerate(columns):
             check()
-            columns[place] = taken(column, order)
+            columns[place] = taken(column, indices)
         notes = b"".join((table.schema.metadata or {}).get(_PATCHES, b"") for table in tables)
         patches = np.frombuffer(notes, "<i8").reshape(-1, 1 + 2 * self.layout.scale.dims)
         return Rows(self.cargo.unloaded(columns), keys.take(order), patches)
 
     def _batches(self, pieces: range) -> Iterator[pa.RecordBatch]:
-        """The rows as cargo, and then their keys."""
         for piece in pieces:
             row = self.first_rows[piece]
-            for batch in filter(len, self.source.read(piece, None, self.batch_bytes)):
-                keys = self._keys(self.axes.values(batch), range(row, row + len(batch)))
-                columns = [*self.cargo.loaded(batch), keys.to_arrow()]
-                # Columns go by number, so that no name of ours can meet one of the table's.
-                yield pa.record_batch(columns, names=list(map(str, range(len(columns)))))
+            for batch in self.source.read(piece, None, self.batch_bytes):
+                yield batch
                 row += len(batch)
             if row != self.first_rows[piece + 1]:
                 raise InputError("The input changed while it was being sorted.")
 
     def _parcels(self, batch: pa.RecordBatch, first_row: int) -> Iterator[Parcel]:
-        keys, scale = Keys.from_arrow(pa.chunked_array([batch.columns[-1]])), self.layout.scale
+        scale = self.layout.scale
+        keys = self._keys(self.axes.values(batch), range(first_row, first_row + len(batch)))
         patches = gain.patches(keys, first_row, self.group_starts, scale, self.backend)
         notes = {_PATCHES: patches.astype("<i8").tobytes()}
         order = keys.order(scale, Run(workers=1))
-        batch = taken(batch, order)
-        ends = self.cuts.within(keys.take(order), order + first_row)
+        keys, indices = keys.take(order), pa.array(order)
+        columns = [*(taken(x, indices) for x in self.cargo.loaded(batch)), keys.to_arrow()]
+        # Columns go by number, so that no name of ours can meet one of the table's.
+        batch = pa.record_batch(columns, names=list(map(str, range(len(columns)))))
+        ends = self.cuts.within(keys, order + first_row)
         for bucket, (start, stop) in enumerate(pairwise([0, *ends, len(batch)])):
             if start < stop:
                 rows = batch.slice(start, stop - start)
@@ -155,23 +156,3 @@ class Job:
 def _places(keys: Keys, rows: NDArray[np.int64]) -> NDArray[np.int64]:
     """The missing share the largest key, and come after the rows that really have it."""
     return rows + _AFTER_ALL_ROWS * keys.missing if keys.missing.any() else rows
-
-
-def _joined(batches: Iterable[pa.RecordBatch], least_bytes: int) -> Iterator[pa.RecordBatch]:
-    """Small row groups go together, or each would send a few rows to every bucket."""
-    waiting, size = [], 0
-    for batch in batches:
-        waiting.append(batch)
-        size += batch.get_total_buffer_size()
-        if size >= least_bytes:
-            yield _concatenated(waiting)
-            size = 0
-    if waiting:
-        yield _concatenated(waiting)
-
-
-def _concatenated(waiting: list[pa.RecordBatch]) -> pa.RecordBatch:
-    """This empties the list."""
-    batch = waiting[0] if len(waiting) == 1 else pa.concat_batches(waiting)
-    waiting.clear()
-    return batch

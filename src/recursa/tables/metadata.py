@@ -13,10 +13,13 @@ def read_object(text: object) -> dict[str, Any] | None:
         found = json.loads(text)  # type: ignore[arg-type]
     except (RecursionError, TypeError, ValueError):
         return None
-    level = [found]
+    return found if isinstance(found, dict) and _is_shallow(found) else None
+
+
+def _is_shallow(value: object) -> bool:
+    level = [value]
     for _ in range(MAX_DEPTH):
-        nested = (
-            x.values() if isinstance(x, dict) else x for x in level if isinstance(x, dict | list)
-        )
-        level = [item for items in nested for item in items]
-    return found if isinstance(found, dict) and not level else None
+        if not (nested := [item for item in level if isinstance(item, dict | list)]):
+            return True
+        level = [item for x in nested for item in (x.values() if isinstance(x, dict) else x)]
+    return False

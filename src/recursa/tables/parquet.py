@@ -13,7 +13,15 @@ from recursa.core.errors import InputError
 from recursa.core.run import Run
 from recursa.tables import geo
 from recursa.tables.categories import shared_categories
-from recursa.tables.footers import Footer, open_parquet, read_footers, shared_schema, version_of
+from recursa.tables.footers import (
+    Footer,
+    open_parquet,
+    read_codecs,
+    read_footers,
+    read_head,
+    shared_schema,
+    version_of,
+)
 from recursa.tables.int96 import int96_unit
 from recursa.tables.pandas_index import index_array, settle_index
 from recursa.tables.source import Axes, find_columns, listed
@@ -48,6 +56,7 @@ class ParquetSource:
         self.stored_bytes = sum(sum(footer.group_bytes) for footer in footers)
         self.reader_bytes = max(map(_reader_bytes, footers))
         self.leaves = max(footers, key=lambda footer: bool(footer.group_rows)).leaves
+        self.codecs = read_codecs(footers)
         self._groups = [
             _Group(file, number, end - rows, rows)
             for file, sizes in enumerate(footer.group_rows for footer in footers)
@@ -107,6 +116,8 @@ class ParquetSource:
             raise InputError(f"{path} changed while it was being sorted.")
         with open_parquet(path, self._int96_unit) as file:
             for batch in _batches(file, group.number, stored, batch_bytes) if group.rows else ():
+                if columns is not None:  # These are looked into, while others are only carried.
+                    batch.validate(full=True)
                 arrays = batch.columns if columns is None else []  # By place, as names may repeat.
                 for name in schema.names[len(arrays) :]:
                     arrays.append(self._array(name, batch, group.file, row))
@@ -141,20 +152,16 @@ def _values(parts: Sequence[Axes], batch: pa.RecordBatch) -> tuple[Any, ...]:
 def _batches(
     file: pq.ParquetFile, group: int, columns: list[str] | None, batch_bytes: int
 ) -> Iterator[pa.RecordBatch]:
-    read = partial(file.iter_batches, row_groups=[group], columns=columns, use_threads=False)
     types = [x.type for x in file.schema_arrow if columns is None or x.name in columns]
     if all(map(pa.types.is_primitive, types)):
         row_bytes = sum(kind.bit_width for kind in types) / 8
     else:
         # The footer understates values that repeat, and the first rows may not be typical.
-        footer, head = file.metadata.row_group(group), next(read(_PROBE_ROWS), None)
-        chunks = map(footer.column, range(footer.num_columns))
-        prefixes = ("",) if columns is None else tuple(columns)
-        size = sum(
-            x.total_uncompressed_size for x in chunks if x.path_in_schema.startswith(prefixes)
-        )
-        row_bytes = max(size / footer.num_rows, _row_bytes(head) if head else 0)
-    yield from read(max(1, int(batch_bytes / max(row_bytes, 8))))
+        head, chunks = read_head(file, group, columns, _PROBE_ROWS)
+        size = sum(chunk.total_uncompressed_size for chunk in chunks)
+        row_bytes = max(size / file.metadata.row_group(group).num_rows, _row_bytes(head))
+    rows = max(1, int(batch_bytes / max(row_bytes, 8)))
+    yield from file.iter_batches(rows, [group], columns, use_threads=False)
 
 
 def _row_bytes(batch: pa.RecordBatch) -> float:

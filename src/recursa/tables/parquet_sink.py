@@ -27,13 +27,15 @@ class ParquetSink:
     suffix = ".parquet"
 
     def __init__(self, source: Source, schema: pa.Schema, metadata: Mapping[str, str]) -> None:
-        leaves = source.leaves if isinstance(source, ParquetSource) else []
+        leaves, codecs = (
+            (source.leaves, source.codecs) if isinstance(source, ParquetSource) else ([], [])
+        )
         added = {key.encode(): value for key, value in metadata.items()}
         self._declared = schema.with_metadata({**(schema.metadata or {}), **added})
         self._schema = geo.with_parquet_types(self._declared, leaves)
         self._paths = [_leaf_paths(field) for field in self._schema]
         paths = [path for some in self._paths for path in some]
-        self._options = {"compression": _codecs(paths, leaves), **_type_options(leaves)}
+        self._options = {"compression": _codecs(paths, codecs), **_type_options(leaves)}
 
     @contextmanager
     def open(self, path: Path) -> Iterator[Write]:
@@ -99,9 +101,8 @@ def _leaf_paths(field: pa.Field) -> list[str]:
     return [leaf.path for leaf in _leaves(field)]
 
 
-def _codecs(paths: Sequence[str], leaves: Sequence[Leaf]) -> dict[str, str]:
+def _codecs(paths: Sequence[str], codecs: Sequence[str]) -> dict[str, str]:
     """Leaves match by place, as writers name those of lists differently. New ones come last."""
-    codecs = [leaf.codec for leaf in leaves if leaf.codec]
     usual = Counter(codecs or ["SNAPPY"]).most_common(1)[0][0]
     return dict.fromkeys(paths, usual) | dict(zip(paths, codecs, strict=False))
 

@@ -18,7 +18,8 @@ _CHUNK_SECONDS = 3e-5
 _LARGEST_BUCKET = 1e9  # Arrow's 32-bit offsets end at 2 GB.
 # Small buckets and batches sort in the cache, but they make for small parcels.
 _QUICK_BUCKET, _QUICK_BUCKETS = 32e6, 200
-_QUICK_BATCH, _LARGEST_BATCH, _PARCEL_BYTES = 8e6, 32e6, 100e3
+_QUICK_BATCH, _LARGEST_BATCH = 8e6, 32e6
+_PARCEL_BYTES, _PARCEL_COLUMN_BYTES = 100e3, 4e3  # Less is mostly overhead.
 _EXTRA_ROW_BYTES = 40  # A row's key, before and after, and its index in a sort.
 _THREAD_BYTES = 150e6
 _COPIES = 4  # How many times over the rows of a batch or a bucket are held.
@@ -53,7 +54,8 @@ def make_plan(found: Survey, group_rows: int, file_rows: int, columns: int, run:
     size = found.rows * (found.row_bytes + _EXTRA_ROW_BYTES)
     largest = min(_LARGEST_BUCKET, max(working - writing, working / 2) / 7)
     buckets = math.ceil(max(1, size / largest, min(size / _QUICK_BUCKET, _QUICK_BUCKETS)))
-    batch = min(max(_QUICK_BATCH, buckets * _PARCEL_BYTES), _LARGEST_BATCH, working / 10 / threads)
+    parcel = max(_PARCEL_BYTES, columns * _PARCEL_COLUMN_BYTES)
+    batch = min(max(_QUICK_BATCH, buckets * parcel), _LARGEST_BATCH, working / 10 / threads)
     busy = max(_COPIES * size / buckets + writing, (_COPIES * batch + found.reader_bytes) * threads)
     held = max(0, _SAFE_SHARE * working - busy)
     return Plan(int(batch), math.ceil(batch / found.row_bytes), buckets, int(held), threads)

@@ -1,6 +1,6 @@
 """What a sort needs of its input and its output. Each kind of file provides both."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
@@ -54,6 +54,28 @@ class Sink(Protocol):
 
     def open(self, path: Path) -> AbstractContextManager[Write]:
         """One output file, which is complete when the block ends."""
+
+
+def joined(batches: Iterable[pa.RecordBatch], least_bytes: int) -> Iterator[pa.RecordBatch]:
+    """The same rows in batches of so many bytes or more, but for the last, and none empty.
+
+    Each batch has a price: a millisecond for its keys, and a parcel for every bucket.
+    """
+    waiting, size = [], 0
+    for batch in filter(len, batches):
+        waiting.append(batch)
+        size += batch.get_total_buffer_size()
+        if size >= least_bytes:
+            yield _emptied(waiting)
+            size = 0
+    if waiting:
+        yield _emptied(waiting)
+
+
+def _emptied(waiting: list[pa.RecordBatch]) -> pa.RecordBatch:
+    batch = waiting[0] if len(waiting) == 1 else pa.concat_batches(waiting)
+    waiting.clear()
+    return batch
 
 
 def find_columns(names: Sequence[str], columns: Sequence[str]) -> tuple[str, ...]:

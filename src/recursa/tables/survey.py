@@ -16,7 +16,7 @@ from recursa.tables.ahead import ahead
 from recursa.tables.cargo import Cargo, taken
 from recursa.tables.keys import in_table_words
 from recursa.tables.parquet import ParquetSource
-from recursa.tables.source import BASE_MEMORY, Axes, Source
+from recursa.tables.source import BASE_MEMORY, Axes, Source, joined
 from recursa.tables.widening import movable
 
 _SAMPLE = 100_000
@@ -47,18 +47,21 @@ def survey(
 ) -> Survey:
     sampler, counts = _Sampler(), [0] * source.pieces
 
-    def measured(read: Iterator[tuple[int, tuple[Any, ...]]]) -> Iterator[tuple[Any, ...]]:
-        for piece, values in read:
+    def measured(read: Iterator[tuple[int, pa.RecordBatch]]) -> Iterator[pa.RecordBatch]:
+        for piece, batch in read:
             run.check("Measuring", piece / source.pieces)
-            if len(values[0]):
-                counts[piece] += len(values[0])
-                yield values
-                sampler.add(values)
+            counts[piece] += len(batch)
+            yield batch
+
+    def sampled(batches: Iterator[pa.RecordBatch]) -> Iterator[tuple[Any, ...]]:
+        for values in map(axes.values, joined(batches, _BATCH_BYTES // 16)):
+            yield values
+            sampler.add(values)
         if not sampler.seen:  # The scale still needs the types of its axes.
             yield axes.values(pa.RecordBatch.from_pylist([], source.schema))
 
-    with closing(ahead(_values(source, axes), run.workers)) as read, in_table_words(axes.names):
-        batches = measured(read)
+    with closing(ahead(_read(source, axes), run.workers)) as read, in_table_words(axes.names):
+        batches = sampled(measured(read))
         scale = scale or Scale.fit_batches(batches, **fitting, workers=1)
         for _ in batches:
             pass
@@ -76,10 +79,10 @@ def _storage(source: Source) -> tuple[dict[int, pa.Array], int, int]:
     return {}, 0, 0
 
 
-def _values(source: Source, axes: Axes) -> Iterator[tuple[int, tuple[Any, ...]]]:
+def _read(source: Source, axes: Axes) -> Iterator[tuple[int, pa.RecordBatch]]:
     for piece in range(source.pieces):
         for batch in source.read(piece, axes.columns, _BATCH_BYTES):
-            yield piece, axes.values(batch)
+            yield piece, batch
 
 
 def _row_bytes(source: Source, cargo: Cargo, counts: list[int]) -> float:

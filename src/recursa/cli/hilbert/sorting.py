@@ -76,8 +76,8 @@ def sort(
                 "missing": str(done.missing),
                 "files": list(map(str, done.files)),
                 "row_groups": str(done.row_groups),
-                "by": done.layout.by,
-                "order": done.layout.scale.order,
+                "by": done.by,
+                "order": done.order,
                 "touched_before": f"{done.touched_before:.4f}",
                 "touched_after": f"{done.touched_after:.4f}",
             }
