@@ -82,6 +82,7 @@ def test_all_positive_integers_are_drawn_as_far_as_they_are_dense(ax):
     result = expr.reach([2, 3, 7, 19], solutions=False)
     plots.reach(result, ax=ax)
     places = {int(text): place for place, text in written(ax).items()}
+    assert legend(ax)[-1] == "not listed"
     assert f"drawn up to {max(places)}" in ax.get_title()
     assert set(places) == {n for n in result.made + result.missing if n <= max(places)}
     assert all(y * (ax.get_xlim()[1] + 0.5) + x + 1 == n for n, (x, y) in places.items())

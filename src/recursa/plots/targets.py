@@ -91,6 +91,8 @@ def _hand(result: Reach, title: str | None, ax: Axes | None) -> Axes:
     image = _paint(ax, grid, is_made, cmap=ListedColormap([PALE_ORANGE, BLUE]), vmax=1)
     missing = "not made within the search's bounds" if result.bounds else "cannot be made"
     entries = [canvas.swatch(BLUE, "made"), canvas.swatch(PALE_ORANGE, missing)]
+    if grid.places[-1] - grid.places[0] >= len(grid.places):
+        entries.append(canvas.swatch(PAPER, "not listed"))
     if grid.is_written:
         _write(ax, grid, image, list(map(whole, grid.targets)))
     rare = is_made if 2 * is_made.sum() < len(is_made) else ~is_made
