@@ -39,6 +39,7 @@ def numbers(text):
         'name,Y,X,note\n"Ash, north",1,7\nElm,1234,0,old\n',
         'name,x,y\n"Ash\nnorth",7,1\nElm\t&amp;,0,1234\n',
         "name,x,y\n#1,7,1\n# Oak,5,5\nShop #2,0,1234 # last\n",
+        "Survey of x and y\ny x\n1 7\n1234 0\n",
         "#,x,y\n1,7,1\n2,0,1234\n",
         "x,y\n7,1\n#5,5\n0,1234\n",
         "name,x,y\nTotal,7,1\nShell,0,1234\n",

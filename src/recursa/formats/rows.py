@@ -77,21 +77,31 @@ def read_table(lines: Iterable[Line], known_names: Iterable[Sequence[str]] = ())
     If the names include all of a set in `known_names`, just those columns are read, in that order.
     The rows are read as they are asked for.
     """
-    lines, known_names, header = iter(lines), list(known_names), None
-    typed = _typed(lines)
+    lines, known_names = iter(lines), list(known_names)
+    typed, header, first = _typed(lines), None, None
+    known: list[int] = []
     for line in typed:
         if not _is_heading(line.fields):
+            first = line
             break
-        header, folded = line, list(map(fold, line.fields))
-        if known := next((each for each in known_names if set(each) <= set(folded)), None):
-            return _named_table(header, [folded.index(name) for name in known], lines)
-    else:  # Words with no rows below them are a mistake, and fail as a row.
+        header, known = line, _known_columns(line.fields, known_names)
+        if known and _delimiter(line.text):  # No title, and the next row may start with words.
+            break
+    body = chain([(first.number, first.text)], lines) if first else lines
+    if header and known:
+        return _named_table(header, known, body)
+    if first is None:  # Words with no rows below them are a mistake, and fail as a row.
         return Table((), [_row(f"Line {header.number}", header.fields)] if header else [])
-    if header is None or _is_title(header, line):
-        return Table((), _bare_rows(chain([line], typed), _leading_blanks(line.fields)))
+    if header is None or _is_title(header, first):
+        return Table((), _bare_rows(_typed(body), _leading_blanks(first.fields)))
     # Columns on the left with no name hold nothing, or the row labels that pandas writes.
-    columns = range(_leading_blanks(header.fields), len(header.fields))
-    return _named_table(header, columns, chain([(line.number, line.text)], lines))
+    return _named_table(header, range(_leading_blanks(header.fields), len(header.fields)), body)
+
+
+def _known_columns(names: list[str], known_names: Iterable[Sequence[str]]) -> list[int]:
+    folded = list(map(fold, names))
+    known = next((each for each in known_names if set(each) <= set(folded)), ())
+    return [folded.index(name) for name in known]
 
 
 def _is_title(words: _Typed, row: _Typed) -> bool:
