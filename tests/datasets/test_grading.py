@@ -191,6 +191,7 @@ def test_frames_and_tables_are_rows(table):
         ([PUZZLE], {"pass_score": "1"}, "finite number"),
         ([PUZZLE], {"colour": 1}, "colour"),
         (__file__, {"encoding": 8}, "Unknown encoding"),
+        (__file__, {"encoding": "idna"}, "Unknown encoding"),
         ("a\0b", {}, "Cannot read"),
     ],
 )

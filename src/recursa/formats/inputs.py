@@ -31,7 +31,7 @@ def codec(head: bytes, encoding: str | None = None) -> str:
     if encoding is None:
         return json.detect_encoding(head)
     try:
-        "".encode(encoding)
+        b"text".decode(encoding, "replace")
     except (LookupError, TypeError, ValueError):
         raise InputError(f"Unknown encoding {encoding!r}. Try utf-8 or cp1252.") from None
     return encoding

@@ -29,6 +29,7 @@ _KINDS = {
     "other": r".*",
 }
 """A cell is of the first kind that it matches. An "other" is a number only in an axis."""
+_PATTERNS = {kind: re.compile(pattern, re.DOTALL) for kind, pattern in _KINDS.items()}
 _TIMES = {"date", "local time", "UTC time"}
 
 
@@ -113,9 +114,7 @@ def _trait(shape: str) -> _Trait | None:
     if cell.lower() in values.NULLS:
         return None
     kind, match = next(
-        (kind, match)
-        for kind, pattern in _KINDS.items()
-        if (match := re.fullmatch(pattern, cell, re.DOTALL))
+        (kind, match) for kind, pattern in _PATTERNS.items() if (match := pattern.fullmatch(cell))
     )
     digits, _, exponent = cell.lower().partition("e")
     is_long = len(_figures(digits)) > _SAFE_DIGITS or len(exponent.lstrip("-+")) > 2
