@@ -62,6 +62,10 @@ def test_geometries_are_sorted_as_in_a_file(tmp_path):
     assert tables.sort_table(pq.read_table(tmp_path / "in.parquet"))["id"].to_pylist() == expected
 
 
+def test_columns_may_be_labelled_with_numbers():
+    assert list(tables.sort_table(pd.DataFrame([[1, 0], [0, 1]]), by=[0, 1]).index) == [1, 0]
+
+
 def test_bad_arguments_are_named(frame):
     with pytest.raises(InputError, match="needs `by`"):
         tables.sort_table(frame)

@@ -160,6 +160,12 @@ def test_a_dictionary_that_only_compresses_is_made_anew(tmp_path, any_memory, mo
     assert (after.schema, after.to_pylist()) == (before.schema, in_order(before).to_pylist())
 
 
+def test_a_name_with_a_dot_is_not_a_path(tmp_path):
+    table = points(a=cycled([{"b": "inner"}]), **{"a.b": categories(["p", "q"])})
+    after = pq.read_table(sort(save(table, tmp_path / "in.parquet"), tmp_path))
+    assert after.to_pylist() == in_order(table).to_pylist()
+
+
 def annotated(path, column, old, new):
     """Arrow cannot write these types, so the Thrift that follows the name `odd` is edited."""
     data = save(points(odd=column), path, store_schema=False).read_bytes()

@@ -42,7 +42,8 @@ def test_too_little_memory_is_refused_before_anything_is_read(tmp_path):
         tables.sort(tmp_path / "absent.parquet", tmp_path / "out", memory_limit="100MB")
 
 
-def test_parts_are_filled_evenly(tmp_path):
+def test_parts_are_filled_evenly(tmp_path, monkeypatch):
+    monkeypatch.setattr(plan, "_GROUP_ROWS", 6)
     pq.write_table(pa.table({"x": range(25), "y": range(25)}), source := tmp_path / "in.parquet")
-    done = tables.sort(source, tmp_path / "out", by="x,y", row_group_rows=6, part_rows=10)
+    done = tables.sort(source, tmp_path / "out", by="x,y", part_rows=10)
     assert [pq.read_metadata(part).num_rows for part in done.files] == [10, 10, 5]

@@ -17,7 +17,9 @@ from recursa.tables import sorting
 
 @pytest.fixture(autouse=True)
 def tiny_plan(replan):
-    replan(batch_bytes=600, batch_rows=20, buckets=20, held_bytes=5000, threads=2)
+    replan(
+        batch_bytes=600, batch_rows=20, buckets=20, bucket_bytes=10**6, held_bytes=5000, threads=2
+    )
 
 
 def write(path, points, group_rows=7):
@@ -71,6 +73,13 @@ def test_equal_keys_are_spread_over_the_buckets(tmp_path, monkeypatch):
     assert max(sizes) < 10
 
 
+def test_a_bucket_past_the_plan_sends_all_parcels_to_disk(table, tmp_path, replan):
+    tables.sort(table, tmp_path / "usual.parquet", by="x,y")
+    replan(batch_bytes=600, buckets=3, bucket_bytes=1, held_bytes=3000)
+    tables.sort(table, tmp_path / "tight.parquet", by="x,y")
+    assert pq.read_table(tmp_path / "tight.parquet") == pq.read_table(tmp_path / "usual.parquet")
+
+
 def test_parts_hold_the_rows_of_one_file_in_the_order_of_their_names(table, tmp_path):
     tables.sort(table, tmp_path / "one.parquet", by="x,y")
     done = tables.sort(table, tmp_path / "parts", by="x,y", row_group_rows=8, part_rows=24)
@@ -109,7 +118,7 @@ def test_a_failure_leaves_the_earlier_output_and_nothing_else(table, tmp_path, m
 @pytest.mark.parametrize("held_bytes", [0, 10**9], ids=["the spill", "the output"])
 def test_a_write_that_the_system_refuses_leaves_the_earlier_output(tmp_path, replan, held_bytes):
     resource = pytest.importorskip("resource")
-    replan(buckets=2, held_bytes=held_bytes)
+    replan(buckets=2, bucket_bytes=10**6, held_bytes=held_bytes)
     table = write(tmp_path / "in.parquet", np.random.default_rng(0).random((2000, 2)), 500)
     output = tmp_path / "out.parquet"
     output.write_text("earlier")
@@ -197,7 +206,7 @@ def test_a_file_that_changes_during_the_sort_is_refused(table, tmp_path):
         ({"output": ""}, "The output must be the name"),
         ({"output": "a\0.csv"}, "The output must be the name"),
         ({"by": 3}, "must be names"),
-        ({"by": ["x", 1]}, "must be names"),
+        ({"by": ["x", None]}, "must be names"),
         ({"by": "x," * 99}, "not 100"),
         ({"key_column": ""}, "must be a name"),
         ({"key_column": True}, "must be a name"),

@@ -38,7 +38,8 @@ def _dictionaries(name: str, place: int, footers: Sequence[Footer], run: Run) ->
             for group in range(file.num_row_groups):
                 for batch in file.iter_batches(row_groups=[group], columns=[name]):
                     run.check("Reading categories", number / len(footers))
-                    yield batch.column(twin).dictionary
+                    # Arrow takes the name for a path too, and may bring a struct along.
+                    yield batch.column(batch.schema.get_all_field_indices(name)[twin]).dictionary
 
 
 def _joined(field: pa.Field, dictionaries: Iterator[pa.Array]) -> pa.Array | None:

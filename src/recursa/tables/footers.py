@@ -18,7 +18,9 @@ from recursa.tables.layout import METADATA_KEY
 from recursa.tables.metadata import read_object
 
 _BUFFER_BYTES = 1 << 16  # For each column. Without a buffer, Arrow loads a whole row group.
-_UNWRITABLE = re.compile(r"field_id=-?\d+ (.*) \((Interval|BSON|Variant)(\(\d+\))?\)( {|;)\n")
+_UNWRITABLE = re.compile(
+    r"^ +\w+ \S+ field_id=-?\d+ (.*) \((Interval|BSON|Variant)(\(\d+\))?\)( {|;)$", re.MULTILINE
+)
 _FOOTER_GROWTH = 12  # From its bytes in the file to Arrow's objects.
 _CODECS = {"UNCOMPRESSED": "NONE", "LZ4_RAW": "LZ4", "LZ4_HADOOP": "LZ4", "UNKNOWN": "LZ4"}
 
@@ -120,10 +122,8 @@ def _read_footer(path: Path, int96_unit: str) -> Footer:
             metadata.pop(key, None)
         schema = file.schema_arrow.with_metadata(metadata)
         rows = [group.num_rows for group in groups]
-        if min(rows, default=0) < 0 or file.metadata.num_rows not in (
-            sum(rows),
-            0,
-        ):  # 0: not stated.
+        total = file.metadata.num_rows or sum(rows)  # Some writers leave it out.
+        if min(rows, default=0) < 0 or sum(rows) != total:
             raise InputError(f"{path} is damaged: its row groups do not add up to its rows.")
         _check_types(path, file.schema)
         return Footer(path, schema, leaves, rows, [group.total_byte_size for group in groups])

@@ -95,7 +95,7 @@ def column_names(by: object) -> list[str] | None:
         except csv.Error:
             names = None
     elif isinstance(by, Iterable) and not isinstance(by, set | frozenset):
-        names = list(by)
+        names = [str(name) if type(name) is int else name for name in by]  # As pandas may have.
     if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
         raise InputError(f"--by must be names of columns, such as x,y, not {shorten(repr(by))}.")
     if not 1 <= len(names) <= MAX_AXES:

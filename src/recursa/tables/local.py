@@ -3,7 +3,7 @@
 import tempfile
 import threading
 from array import array
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import IO
@@ -41,9 +41,13 @@ def move_locally(job: Job, plan: Plan, folder: Path, run: Run) -> Generator[Rows
 
         shares = job.shares(plan.batch_rows)
         parallel_map(scatter, shares, plan.threads, tick=tick, abort=stopped.set)
-        check_bucket(depot.largest_bucket(), run)
+        threads = plan.threads
+        if (largest := depot.largest_bucket()) > plan.bucket_bytes:
+            check_bucket(largest, run)
+            depot.spill_all(check)  # That bucket gets all the memory.
+            threads = 1
         gathered = (job.gather(depot.take(bucket), check) for bucket in range(job.buckets))
-        with closing(ahead(filter(None, gathered), plan.threads)) as buckets:
+        with closing(ahead(filter(None, gathered), threads)) as buckets:
             try:
                 for rows in buckets:  # noqa: UP028 (`yield from` would close it before it is told)
                     yield rows
@@ -77,6 +81,14 @@ class _Depot:
 
     def largest_bucket(self) -> int:
         return max(sum(entries[2::3]) for entries in self._entries)
+
+    def spill_all(self, check: Callable[[], None]) -> None:
+        for bucket, entries in enumerate(self._entries):
+            for at in range(0, len(entries), 3):
+                if entries[at + 1] == _IN_MEMORY:
+                    check()
+                    data = self._held.pop((bucket, entries[at]))
+                    entries[at + 1] = self._spill(self._file_of(bucket), data)
 
     def take(self, bucket: int) -> Iterator[pa.Buffer]:
         """The data of its parcels, in input order."""

@@ -16,6 +16,7 @@ _GROUP_ROWS, _GROUP_BYTES = 1 << 17, 32e6
 _CHUNK_BYTES = 2000  # What the writer holds, until a file ends, for each column of a row group.
 _CHUNK_SECONDS = 3e-5
 _LARGEST_BUCKET = 1e9  # Arrow's 32-bit offsets end at 2 GB.
+_LEAST_BUCKET = 1e6  # Below this, size is mostly that of headers.
 # Small buckets and batches sort in the cache, but they make for small parcels.
 _QUICK_BUCKET, _QUICK_BUCKETS = 32e6, 200
 _QUICK_BATCH, _LARGEST_BATCH = 8e6, 32e6
@@ -23,6 +24,7 @@ _PARCEL_BYTES, _PARCEL_COLUMN_BYTES = 100e3, 4e3  # Less is mostly overhead.
 _EXTRA_ROW_BYTES = 40  # A row's key, before and after, and its index in a sort.
 _THREAD_BYTES = 150e6
 _COPIES = 4  # How many times over the rows of a batch or a bucket are held.
+_UNEVENNESS = 1.5  # The cuts come from a sample.
 _SAFE_SHARE = 0.7  # The allocators keep some of what is freed.
 
 
@@ -30,6 +32,8 @@ class Plan(NamedTuple):
     batch_bytes: int
     batch_rows: int
     buckets: int
+    bucket_bytes: int
+    """The largest bucket for which there is room, beside the next and the parcels that wait."""
     held_bytes: int
     """How much of the parcels may wait in memory."""
     threads: int
@@ -56,9 +60,16 @@ def make_plan(found: Survey, group_rows: int, file_rows: int, columns: int, run:
     buckets = math.ceil(max(1, size / largest, min(size / _QUICK_BUCKET, _QUICK_BUCKETS)))
     parcel = max(_PARCEL_BYTES, columns * _PARCEL_COLUMN_BYTES)
     batch = min(max(_QUICK_BATCH, buckets * parcel), _LARGEST_BATCH, working / 10 / threads)
-    busy = max(_COPIES * size / buckets + writing, (_COPIES * batch + found.reader_bytes) * threads)
-    held = max(0, _SAFE_SHARE * working - busy)
-    return Plan(int(batch), math.ceil(batch / found.row_bytes), buckets, int(held), threads)
+    bucket = size / buckets
+    busy = max(_COPIES * bucket + writing, (_COPIES * batch + found.reader_bytes) * threads)
+    return Plan(
+        batch_bytes=int(batch),
+        batch_rows=math.ceil(batch / found.row_bytes),
+        buckets=buckets,
+        bucket_bytes=int(_UNEVENNESS * max(bucket, _LEAST_BUCKET)),
+        held_bytes=int(max(0, _SAFE_SHARE * working - busy)),
+        threads=threads,
+    )
 
 
 def check_bucket(size: int, run: Run) -> None:

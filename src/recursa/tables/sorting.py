@@ -101,12 +101,12 @@ def _sizes(
     found: Survey, group_rows: int | None, part_rows: int | None, is_folder: bool, run: Run
 ) -> tuple[int, int]:
     """The rows of a row group, and of a file."""
-    group_rows = group_rows or default_group_rows(found, run)
-    if part_rows:  # Groups shrink, so that they fill a part as nearly as they can.
-        return part_rows // math.ceil(part_rows / group_rows), part_rows
-    return group_rows, max(
-        group_rows, int(_PART_BYTES / found.row_bytes) if is_folder else found.rows
-    )
+    usual = default_group_rows(found, run)
+    if part_rows:
+        even = part_rows // math.ceil(part_rows / usual)  # So many fill a part.
+        return min(group_rows or even, part_rows), part_rows
+    file_rows = int(_PART_BYTES / found.row_bytes) if is_folder else found.rows
+    return group_rows or usual, max(group_rows or usual, file_rows)
 
 
 def _job(
