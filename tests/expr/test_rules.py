@@ -106,6 +106,8 @@ def test_rules_that_cannot_hold_say_how_to_mend_them(puzzle, rules, message):
         ("-2 .. -1", (-2, -1)),
         ("1-2", (1, 2)),
         ("7", (7,)),
+        ("1 to 2, 2, 500", (1, 2, 500)),
+        (7, (7,)),
         ([9, 8, 9], (8, 9)),
     ],
 )
@@ -113,7 +115,9 @@ def test_ranges_are_read_with_both_ends(targets, expected):
     assert expr.reach([100], targets).missing == expected
 
 
-@pytest.mark.parametrize("targets", ["3..1", "", "a..b", "1.5..3", [0.5], 5.5, "1..1,000", b"12"])
+@pytest.mark.parametrize(
+    "targets", ["3..1", "", "a..b", "1.5..3", [0.5], 5.5, "1..1,000", "1..2,500", b"12"]
+)
 def test_other_ranges_are_refused(targets):
     with pytest.raises(InputError):
         expr.reach([1], targets)

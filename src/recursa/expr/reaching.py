@@ -50,7 +50,7 @@ class Reach:
         if not isinstance(target, Real):
             return False
         place = bisect_left(self.made, target)
-        return self.made[place : place + 1] == (target,)
+        return target in self.made[place : place + 1]
 
     def __str__(self) -> str:
         tried = self.value + len(self.missing)

@@ -17,8 +17,8 @@ MOST_DIGITS = 100
 MOST_CHARACTERS = 100_000
 
 _TOO_LONG = 10**MOST_DIGITS
-_DASH = re.compile(r"\.\.\.?|…|:|(?<=\d) ?-")
-_THOUSANDS = re.compile(r"\d,0\d")
+_DASH = re.compile(r"\.\.\.?|…|:| to |(?<=\d) ?-")
+_THOUSANDS = re.compile(r"\d,0\d|\.\. ?\d{1,3},\d{3}(?![\d.])")
 
 
 def read_targets(given: Integers, name: str = "The targets") -> Sequence[int]:
@@ -65,7 +65,7 @@ def _read_ranges(text: str) -> list[range]:
         raise LimitError(f"A range or list may have up to {MOST_CHARACTERS:,} characters.")
     text = " ".join(normalize(text).split())
     if _THOUSANDS.search(text):
-        raise InputError("Commas part the numbers of a list. Write 1,000 as 1000.")
+        raise InputError("Write 1,000 as 1000. If that comma parts a list, put a space after it.")
     return [_read_range(part.strip()) for part in text.split(",") if part.strip()]
 
 

@@ -124,6 +124,6 @@ def _print(
 
 
 def _cells(puzzle: "GeneratedPuzzle") -> list[object]:
-    difficulty = "" if puzzle.difficulty is None else f"{puzzle.difficulty:.2f}"
+    difficulty = "" if puzzle.difficulty is None else f"{puzzle.difficulty:10.2f}"
     numbers = " ".join(map(str, puzzle.numbers))
     return [puzzle.split, numbers, puzzle.target, difficulty, puzzle.solution or "impossible"]

@@ -62,13 +62,15 @@ def sweep(
         print_lines([str(found)])
 
 
-def _game(name: str | None, deck: Any, size: int | None) -> Game:
-    if name is not None:
-        game = find_game(name)
-        return replace(game, deck=deck or game.deck, size=game.size if size is None else size)
-    if deck is None:
-        raise click.UsageError(f"Give a --deck, or a --game that has one: {', '.join(GAMES)}.")
-    return Game(deck, size=size)
+def _game(name: str | None, deck: str | None, size: int | None) -> Game:
+    if name is None:
+        if deck is None:
+            raise click.UsageError(f"Give a --deck, or a --game that has one: {', '.join(GAMES)}.")
+        return Game(deck, size=size)
+    changes: Any = {key: x for key, x in (("deck", deck), ("size", size)) if x is not None}
+    return (
+        replace(find_game(name), **changes | {"description": None}) if changes else find_game(name)
+    )
 
 
 def _figures(found: expr.Sweep) -> dict[str, object]:

@@ -20,6 +20,8 @@ _TOKEN = re.compile(
     r"\s*+([-+()xX]|[0-9]++(?:\.[0-9]+)?|\*\*?|//?|\.[0-9]+|<<|>>|!!|\\?[a-zA-Z_]+|\\.|.)",
     re.DOTALL,
 )
+_DIGITS = re.compile("([0-9]+)")
+_LONGEST_FORM = 100
 _SHORT_FRACTION = re.compile(r"(\\[dtc]?frac) ?([0-9]) ?([0-9])")
 _SUPERSCRIPT = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
 _LOWERED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
@@ -57,6 +59,25 @@ _short_literal = lru_cache(maxsize=4096)(read_literal)
 
 
 def parse(text: str) -> list[Item]:
+    # Short answers in whole numbers come in few forms, so each form is parsed once.
+    if len(text) <= _LONGEST_FORM and text.isascii() and "." not in text and "\\" not in text:
+        pieces = _DIGITS.split(text)
+        if form := _form("0".join(pieces[::2])):
+            leaves = map(_short_literal, pieces[1::2])
+            return [op or next(leaves) for op in form]
+    return _parse(text)
+
+
+@lru_cache(maxsize=4096)
+def _form(text: str) -> tuple[str, ...]:
+    """Postfix with "" for each literal. Empty if there is a fault, whose message may name one."""
+    try:
+        return tuple(item if isinstance(item, str) else "" for item in _parse(text))
+    except FaultError:
+        return ()
+
+
+def _parse(text: str) -> list[Item]:
     if not text.isascii():
         text = _SUPERSCRIPT.sub(lambda power: f"^{power[0].translate(_LOWERED)}", text)
     if is_latex := "\\" in text:

@@ -5,6 +5,8 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
+from recursa.core.run import Run
+
 Hand = tuple[int, ...]
 
 
@@ -42,21 +44,23 @@ class Deck:
         cards, size = self.cards, self.hand_size
         return tuple(cards[(2 * i + 1) * len(cards) // (2 * size)] for i in range(size))
 
-    def deal(self) -> list[Hand]:
+    def deal(self, run: Run) -> list[Hand]:
         """Every hand, in lexicographic order."""
         if self.is_one_hand and self.ordered:
             return [self.cards]
         hands: list[Hand] = [()]
         for _ in range(self.hand_size):
-            hands = self.extend(hands)
+            hands = self.extend(hands, run)
         return hands
 
-    def extend(self, hands: list[Hand]) -> list[Hand]:
+    def extend(self, hands: list[Hand], run: Run) -> list[Hand]:
         """The same hands with one more card, in every way."""
-        kinds = sorted(Counter(self.cards).items())
-        return [
-            (*hand, card)
-            for hand in hands
-            for card, copies in kinds
-            if (self.ordered or not hand or card >= hand[-1]) and hand.count(card) < copies
-        ]
+        kinds, longer = sorted(Counter(self.cards).items()), list[Hand]()
+        for hand in hands:
+            run.check()
+            longer += [
+                (*hand, card)
+                for card, copies in kinds
+                if (self.ordered or not hand or card >= hand[-1]) and hand.count(card) < copies
+            ]
+        return longer

@@ -27,7 +27,7 @@ def tally(survey: Survey, run: Run) -> Tally:
     hint = "Use the compiled backend." if survey.can_share else _HINT
     run.afford(survey.name, seconds=max(planned, least_seconds(survey)), hint=hint)
 
-    hands = survey.deck.deal()
+    hands = survey.deck.deal(run)
     by_hand: list[int] = []
     by_target = dict.fromkeys(values, 0)
 

@@ -32,11 +32,11 @@ def tally(survey: Survey, run: Run) -> Tally:
     seconds = deck.hands * (width + 6**deck.hand_size) * _SECONDS_PER_MARK
     run.afford(survey.name, seconds=seconds / run.workers**0.5)
     sweeper = _Sweeper(survey, run)
-    parts = deck.extend([()])
+    parts = deck.extend([()], run)
     for _ in range(2, deck.hand_size):
-        parts = deck.extend(parts)
+        parts = deck.extend(parts, run)
         sweeper.tabulate(parts)
-    return sweeper.count(deck.extend(parts))
+    return sweeper.count(deck.extend(parts, run))
 
 
 class _Index:
@@ -101,7 +101,7 @@ class _Sweeper:
         self._index.add(digits)
 
     def count(self, hands: list[Hand]) -> Tally:
-        wanted, digits = self._survey.targets, self._index.digits(hands)
+        wanted = self._survey.targets
         low, high = wanted[0], wanted[-1]
         targets = Targets(
             Window(low, high),
@@ -112,7 +112,7 @@ class _Sweeper:
         total = Counts(np.zeros(len(hands), np.int64), np.zeros(len(wanted), np.int64))
 
         def count(start: int, stop: int) -> None:
-            splits = self._index.splits(digits[start:stop])
+            splits = self._index.splits(self._index.digits(hands[start:stop]))
             counts = Counts(total.by_hand[start:stop], np.zeros_like(total.by_target))
             scratch = np.empty(self._room(splits).max(), np.int64)
             marks = np.empty(high - low + 1, np.uint8)
