@@ -282,7 +282,7 @@ def test_refusals():
             Walk(board).lifetime((1, 1))
     with pytest.raises(InputError, match="carries the piece on to 5"):
         Walk(9, steps="1", jumps={2: 5}).hitting(0, to=2)
-    with pytest.raises(InputError, match="target 8,8 is off the board"):
+    with pytest.raises(InputError, match="destination 8,8 is off the board"):
         Walk(8).hitting(to=(8, 8))
     with pytest.raises(LimitError, match="--float"):
         Walk(1000).lifetime((1, 1))

@@ -10,7 +10,7 @@ import numpy as np
 from recursa.walk.model import matrix
 from recursa.walk.model.cells import Box
 from recursa.walk.model.chain import FALLEN
-from recursa.walk.model.matrix import Floats, Matrix
+from recursa.walk.model.matrix import Floats, Indices, Mask, Matrix
 from recursa.walk.moves import grid, sparse
 from recursa.walk.moves.charts import Chart
 from recursa.walk.moves.course import Course
@@ -36,7 +36,7 @@ def chart(course: Course, box: Box, backwards: bool) -> Chart:
     mantissas, exponents = held
     starts = int(built.sizes.sum() if backwards else first.sum())
 
-    def total(counts: Floats) -> Approximation:
+    def total(counts: Indices | Mask) -> Approximation:
         with wide_decimals():
             return approximate(
                 Wide.of(mantissas * counts, exponents).total() / Decimal(starts), error
@@ -49,8 +49,8 @@ def chart(course: Course, box: Box, backwards: bool) -> Chart:
     chances, powers = np.where(present, shares[states], np.nan), (exponents * (shares > 0))[states]
     cells = ArrayMap(rules.board, box, chances, powers, error, bound=True)
     if backwards:
-        return Chart(cells, total(built.sizes * 1.0))
-    return Chart(cells, total(is_standing * 1.0), fallen=total(~is_standing * 1.0))
+        return Chart(cells, total(built.sizes))
+    return Chart(cells, total(is_standing), fallen=total(~is_standing))
 
 
 def _moved(course: Course, built: Matrix, first: Floats, backwards: bool) -> tuple[Wide, float]:
