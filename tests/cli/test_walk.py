@@ -153,4 +153,4 @@ def test_no_command_lists_a_grid_past_the_limits(cli, monkeypatch, line, status)
     assert outcome.status == status
     assert "Listing every cell" in outcome.out + outcome.err
     assert not outcome.json.get("grid")
-    assert "probability_grid" not in outcome.json
+    assert "probabilities" not in outcome.json
