@@ -71,10 +71,10 @@ def scatter_after(monkeypatch, action):
     """Make the workers call `action(piece)` before they read a piece."""
 
     class Meddling(Job):
-        def scatter(self, pieces):
+        def scatter(self, pieces, *check):
             for piece in pieces:
                 action(piece)
-            return Job.scatter(self, pieces)
+            return Job.scatter(self, pieces, *check)
 
     monkeypatch.setattr(sorting, "Job", Meddling)
 

@@ -1,12 +1,13 @@
 """How many row groups a small box touches, which is what the sort is for."""
 
 from collections.abc import Sequence
+from typing import Unpack
 
 import numpy as np
 from numpy.typing import NDArray
 
 from recursa import hilbert
-from recursa.core.run import Backend
+from recursa.core.run import RunOptions
 from recursa.tables.keys import Keys
 
 BOX_SHARE = 0.01
@@ -21,7 +22,7 @@ def patches(
     first_row: int,
     group_starts: NDArray[np.int64],
     scale: hilbert.Scale,
-    backend: Backend,
+    **options: Unpack[RunOptions],
 ) -> Patches:
     """Those of the rows from `first_row` on, in a table whose groups start at these rows."""
     first = group_starts.searchsorted(first_row, "right") - 1
@@ -31,7 +32,7 @@ def patches(
         rows = np.flatnonzero(~keys.missing)
         starts, present = rows.searchsorted(starts), present[rows]
     filled = np.diff(starts, append=len(present)) > 0
-    cells = hilbert.decode(present, order=scale.order, dims=scale.dims, backend=backend, workers=1)
+    cells = hilbert.decode(present, order=scale.order, dims=scale.dims, **options)
     axes = np.ascontiguousarray(cells.T)
     low, high = (end.reduceat(axes, starts[filled], axis=1) for end in (np.minimum, np.maximum))
     return np.vstack([groups[filled], low, high], dtype=np.int64, casting="unsafe").T

@@ -18,13 +18,16 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from recursa.core.errors import InputError
-from recursa.core.run import Backend, Run
+from recursa.core.run import Backend, Run, RunOptions
 from recursa.tables import gain
 from recursa.tables.cargo import Cargo, packed, taken
 from recursa.tables.keys import Keys, keys_of
 from recursa.tables.layout import Layout
 from recursa.tables.source import Axes, Source, joined
 from recursa.tables.survey import Survey
+
+Check = Callable[[], None]
+"""Called between steps. It raises to stop the work."""
 
 _AFTER_ALL_ROWS = 1 << 62
 _PATCHES = b"patches"  # The metadata in which a batch's first parcel carries the batch's boxes.
@@ -82,11 +85,15 @@ class Job:
     def buckets(self) -> int:
         return len(self.cuts.keys) + 1
 
-    def cut(self, found: Survey, buckets: int) -> Cuts:
+    def options(self, check: Check) -> RunOptions:
+        """For calls of `hilbert`, which can take seconds for a batch on the plain path."""
+        return {"backend": self.backend, "workers": 1, "progress": lambda *_: check()}
+
+    def cut(self, found: Survey, buckets: int, check: Check) -> Cuts:
         """Cuts that make so many even buckets of the table that was surveyed."""
         if buckets <= 1 or not len(found.sample_rows):
             return Cuts()
-        keys = self._keys(found.sample, found.sample_rows)
+        keys = keys_of(found.sample, found.sample_rows, self.layout, **self.options(check))
         order = keys.order(self.layout.scale, Run(workers=1))
         chosen = order[np.unique(np.arange(1, buckets) * len(order) // buckets)]
         return Cuts(keys.values[chosen], _places(keys, found.sample_rows)[chosen])
@@ -99,16 +106,14 @@ class Job:
                 starts.append(piece)
         return [range(*span) for span in pairwise([*starts, self.source.pieces])]
 
-    def scatter(self, pieces: range) -> Iterator[Parcel]:
+    def scatter(self, pieces: range, check: Check = lambda: None) -> Iterator[Parcel]:
         first_row = self.first_rows[pieces.start]
         for batch in joined(self._batches(pieces), self.batch_bytes // 2):
-            yield from self._parcels(batch, first_row)
+            yield from self._parcels(batch, first_row, self.options(check))
             first_row += len(batch)
 
-    def gather(
-        self, parcels: Iterable[Any], check: Callable[[], None] = lambda: None
-    ) -> Rows | None:
-        """Sort the data of one bucket's parcels. None if it has none. `check` may raise."""
+    def gather(self, parcels: Iterable[Any], check: Check = lambda: None) -> Rows | None:
+        """Sort the data of one bucket's parcels. None if it has none."""
         tables = [pa.ipc.open_stream(data).read_all() for data in parcels]
         if not tables:
             return None
@@ -132,10 +137,12 @@ class Job:
             if row != self.first_rows[piece + 1]:
                 raise InputError("The input changed while it was being sorted.")
 
-    def _parcels(self, batch: pa.RecordBatch, first_row: int) -> Iterator[Parcel]:
-        scale = self.layout.scale
-        keys = self._keys(self.axes.values(batch), range(first_row, first_row + len(batch)))
-        patches = gain.patches(keys, first_row, self.group_starts, scale, self.backend)
+    def _parcels(
+        self, batch: pa.RecordBatch, first_row: int, options: RunOptions
+    ) -> Iterator[Parcel]:
+        scale, numbers = self.layout.scale, range(first_row, first_row + len(batch))
+        keys = keys_of(self.axes.values(batch), numbers, self.layout, **options)
+        patches = gain.patches(keys, first_row, self.group_starts, scale, **options)
         notes = {_PATCHES: patches.astype("<i8").tobytes()}
         order = keys.order(scale, Run(workers=1))
         keys, indices = keys.take(order), pa.array(order)
@@ -148,9 +155,6 @@ class Job:
                 rows = batch.slice(start, stop - start)
                 rows = rows if start else rows.replace_schema_metadata(notes)
                 yield Parcel(bucket, first_row, len(rows), packed(rows))
-
-    def _keys(self, values: Iterable[Any], rows: Any) -> Keys:
-        return keys_of(tuple(values), rows, self.layout, backend=self.backend, workers=1)
 
 
 def _places(keys: Keys, rows: NDArray[np.int64]) -> NDArray[np.int64]:

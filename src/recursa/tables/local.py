@@ -3,7 +3,7 @@
 import tempfile
 import threading
 from array import array
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator, Iterator
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import IO
@@ -14,7 +14,7 @@ import pyarrow as pa
 from recursa.core.run import Run
 from recursa.core.threads import parallel_map
 from recursa.tables.ahead import ahead
-from recursa.tables.job import Job, Parcel, Rows
+from recursa.tables.job import Check, Job, Parcel, Rows
 from recursa.tables.plan import Plan, check_bucket
 
 _SPILL_FILES = 16  # Each goes as soon as its buckets are sorted, which makes room for the output.
@@ -32,7 +32,7 @@ def move_locally(job: Job, plan: Plan, folder: Path, run: Run) -> Generator[Rows
     with closing(_Depot(job.buckets, plan.held_bytes, folder)) as depot:
 
         def scatter(pieces: range) -> None:
-            for parcel in job.scatter(pieces):
+            for parcel in job.scatter(pieces, check):
                 check()
                 depot.put(parcel)
 
@@ -82,7 +82,7 @@ class _Depot:
     def largest_bucket(self) -> int:
         return max(sum(entries[2::3]) for entries in self._entries)
 
-    def spill_all(self, check: Callable[[], None]) -> None:
+    def spill_all(self, check: Check) -> None:
         for bucket, entries in enumerate(self._entries):
             for at in range(0, len(entries), 3):
                 if entries[at + 1] == _IN_MEMORY:

@@ -79,7 +79,7 @@ def check_bucket(size: int, run: Run) -> None:
             "The table's widest rows lie so close together that one bucket passes the limit of "
             "2 GB. A lower --memory-limit makes smaller buckets; or sort those rows by themselves."
         )
-    run.afford("Sorting the widest rows, which lie together,", memory=BASE_MEMORY + 2.5 * size)
+    run.afford("Sorting the widest rows, which lie together,", memory=BASE_MEMORY + _COPIES * size)
 
 
 def _writing_bytes(found: Survey, group_rows: int, file_rows: int, columns: int, run: Run) -> float:

@@ -77,7 +77,7 @@ def sort(
         group_rows, file_rows = _sizes(found, group_rows, part_rows, target.is_folder, run)
         plan = make_plan(found, group_rows, file_rows, len(schema), run)
         job = _job(source, axes, layout, found, group_rows, plan, run)
-        tally = _Tally(job, group_rows)
+        tally = _Tally(job, group_rows, run)
         with closing(_move(job, plan, draft.parent, client, run)) as moved:
             groups = writing.row_groups(map(tally.finish, moved), group_rows)
             groups = _reported(groups, found.rows, run)
@@ -120,7 +120,7 @@ def _job(
     job = Job(
         source, axes, found.cargo, layout, backend, found.first_rows, group_starts, plan.batch_bytes
     )
-    return replace(job, cuts=job.cut(found, plan.buckets))
+    return replace(job, cuts=job.cut(found, plan.buckets, run.check))
 
 
 def _move(job: Job, plan: Plan, folder: Path, client: Any, run: Run) -> Generator[Rows]:
@@ -142,7 +142,8 @@ def _reported(groups: Iterable[pa.Table], rows: int, run: Run) -> Iterator[pa.Ta
 class _Tally:
     """Sees every row on its way out."""
 
-    def __init__(self, job: Job, group_rows: int) -> None:
+    def __init__(self, job: Job, group_rows: int, run: Run) -> None:
+        self._options = job.options(run.check)
         self._job, self._group_starts = job, np.arange(0, job.first_rows[-1], group_rows)
         self._before: list[gain.Patches] = []
         self._after: list[gain.Patches] = []
@@ -150,10 +151,10 @@ class _Tally:
 
     def finish(self, rows: Rows) -> pa.Table:
         """The table to write: with its keys, if they are kept."""
-        layout, backend = self._job.layout, self._job.backend
+        layout = self._job.layout
         self._before.append(rows.patches)
         self._after.append(
-            gain.patches(rows.keys, self._rows, self._group_starts, layout.scale, backend)
+            gain.patches(rows.keys, self._rows, self._group_starts, layout.scale, **self._options)
         )
         self._rows += len(rows.table)
         self._missing += int(np.count_nonzero(rows.keys.missing))
