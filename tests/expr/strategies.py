@@ -65,6 +65,8 @@ def any_rules(draw):
     growth = len(rules["ops"]) * wraps ** (1 + rules["brackets"]) * (1 + rules["decimals"])
     growth *= (2.2 if rules["order"] == "any" else 1) * (2 if rules["brackets"] else 1)
     most = max(size for size in range(1, 7) if size < 3 or wraps * growth ** (size - 1) < 3500)
+    if rules["order"] == "any":
+        most = min(most, 5)  # The 720 orders of six numbers far outrun that growth.
     size = draw(st.sampled_from([most, most, most - 1]))
     # Under negation, the text (-1) could be a given number or a negated one.
     awkward = AWKWARD.filter(lambda n: n > 0) if "neg" in rules["unary"] else AWKWARD
