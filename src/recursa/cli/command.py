@@ -75,6 +75,11 @@ class _Integer(click.ParamType):  # type: ignore[type-arg]
 INTEGER = _Integer()
 """An exact integer of any size, which may be typed as `1e18` or `10^18`."""
 
+FILE = click.Path(readable=False)
+FILE.name = "file"
+"""A name that a shell can complete. Whoever opens the file judges it."""
+
+overwrite_option = click.option("--overwrite/--no-overwrite", help="Replace an existing file.")
 json_option = click.option("--json/--no-json", "as_json", help="Print one JSON object.")
 scheduler_option = click.option(
     "--scheduler", metavar="ADDRESS", help="Run on a Dask cluster, such as tcp://HOST:8786."

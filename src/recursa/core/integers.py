@@ -42,9 +42,8 @@ def parse_integer(text: str, name: str) -> int:
     is_power = power in ("^", "**")
     if (len(digits) * exponent if is_power else len(digits) + exponent) > MAX_DIGITS:
         raise InputError(f"{name} is too long: a number may have up to {MAX_DIGITS:,} digits.")
-    number: int = (
-        from_digits(digits) ** exponent if is_power else from_digits(digits) * 10**exponent
-    )
+    base = from_digits(digits)
+    number: int = base**exponent if is_power else base and base * 10**exponent
     return (-number if sign == "-" else number) + int(offset or 0)
 
 

@@ -37,6 +37,12 @@ def atomic_folder(path: PathLike, *, overwrite: bool = False) -> Iterator[Path]:
         yield draft
 
 
+def check_writable(path: PathLike, *, overwrite: bool = False) -> None:
+    """Refuse before long work a file that `atomic_file` would refuse after it."""
+    name = os.fspath(path)
+    shutil.rmtree(_make_stage(name, Path(os.path.realpath(name)), overwrite, is_folder=False))
+
+
 def abandon_drafts() -> None:
     """Remove every draft, for a process that is about to exit without unwinding."""
     _moving.acquire()  # For good: a draft that is partly removed must not be moved in.
@@ -50,12 +56,7 @@ def abandon_drafts() -> None:
 def _staged(path: PathLike, overwrite: bool, is_folder: bool) -> Iterator[Path]:
     name = os.fspath(path)
     place = Path(os.path.realpath(name))  # A link stays, and what it points to is replaced.
-    try:
-        _check_place(name, place, overwrite, is_folder)
-        # A folder of our own lets the draft have the usual permissions, and its final name.
-        stage = Path(tempfile.mkdtemp(".partial", ".recursa-", place.parent))
-    except OSError as error:
-        raise _cannot_write(name, error) from None
+    stage = _make_stage(name, place, overwrite, is_folder)
     try:
         _stages.add(stage)
         draft = stage / place.name
@@ -71,6 +72,15 @@ def _staged(path: PathLike, overwrite: bool, is_folder: bool) -> Iterator[Path]:
     finally:
         shutil.rmtree(stage, ignore_errors=True)
         _stages.discard(stage)
+
+
+def _make_stage(name: str, place: Path, overwrite: bool, is_folder: bool) -> Path:
+    """A folder of our own lets the draft have the usual permissions, and its final name."""
+    try:
+        _check_place(name, place, overwrite, is_folder)
+        return Path(tempfile.mkdtemp(".partial", ".recursa-", place.parent))
+    except OSError as error:
+        raise _cannot_write(name, error) from None
 
 
 def _check_place(name: str, place: Path, overwrite: bool, is_folder: bool) -> None:

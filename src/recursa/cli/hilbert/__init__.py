@@ -3,7 +3,7 @@
 import click
 
 from recursa.cli.command import Group
-from recursa.cli.hilbert import keys, paths, ranges, sorting, tiles
+from recursa.cli.hilbert import drawing, keys, paths, ranges, sorting, tiles
 
 
 @click.group(
@@ -17,8 +17,9 @@ from recursa.cli.hilbert import keys, paths, ranges, sorting, tiles
         paths.path,
         tiles.tile,
         sorting.sort,
+        drawing.draw,
     ],
-    examples=[keys.HOUSES_EXAMPLE, keys.ENCODE_EXAMPLE, keys.DECODE_EXAMPLE],
+    examples=[keys.HOUSES_EXAMPLE, keys.ENCODE_EXAMPLE, keys.DECODE_EXAMPLE, drawing.EXAMPLE],
 )
 def group() -> None:
     """Points to Hilbert-curve keys and back.

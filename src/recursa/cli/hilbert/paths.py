@@ -11,9 +11,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+import recursa
 from recursa import InputError, hilbert
 from recursa.cli.command import INTEGER, Command, json_option, run_options
 from recursa.cli.output import print_json, print_lines
+from recursa.cli.plotting import PictureFile, plot_option
 from recursa.cli.progress import clear_progress
 from recursa.core.integers import parse_integer, shorten, to_text
 from recursa.core.run import Run
@@ -38,12 +40,14 @@ EXAMPLE = "recursa hilbert path 5x3"
 @click.argument("shape", nargs=-1, required=True)
 @click.option("--key", "keys", type=INTEGER, multiple=True, help="Print only this key's cell.")
 @click.option("--cell", "cells", metavar="X,Y", multiple=True, help="Print only this cell's key.")
+@plot_option("the path")
 @json_option
 @run_options
 def path(
     shape: Sequence[str],
     keys: Sequence[int],
     cells: Sequence[str],
+    plot: PictureFile | None,
     as_json: bool,
     options: RunOptions,
 ) -> None:
@@ -52,7 +56,9 @@ def path(
     SHAPE is written 5x3 or 16x9x4. Every step is to an adjacent cell. --key and --cell may be
     repeated, and answer at once on shapes far too large to list.
     """
-    curve, run = hilbert.path(_sides(" ".join(shape))), Run(**options)
+    curve, run = hilbert.path(read_sides(" ".join(shape))), Run(**options)
+    if plot:
+        plot.save(lambda: recursa.plots.curve(curve))
     if keys and cells:
         raise InputError("Give either --key or --cell, not both.")
     if cells:
@@ -71,7 +77,7 @@ def path(
         print_lines("\n".join([line % cell for cell in batch]) for batch in batches)
 
 
-def _sides(text: str) -> list[int]:
+def read_sides(text: str) -> list[int]:
     plain = normalize(text).strip().strip("()[]")
     sides = _BETWEEN_SIDES.split(plain) if _BETWEEN_SIDES.search(plain) else plain.split()
     if len(sides) not in (2, 3):

@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+import recursa
 from recursa import InputError, LimitError, hilbert
-from recursa.cli.command import INTEGER, Command, json_option, run_options
+from recursa.cli.command import FILE, INTEGER, Command, json_option, run_options
 from recursa.cli.output import print_json, print_lines, remark
+from recursa.cli.plotting import PictureFile, plot_option
 from recursa.core.integers import parse_integer, shorten, to_text
 from recursa.formats.text import normalize
 from recursa.hilbert.key_ranges import MAX_BOX_KEY_BITS
@@ -44,7 +46,7 @@ EXAMPLE = "recursa hilbert ranges --order 5 --low 3,3 --high 8,10"
 @click.option(
     "--from",
     "table",
-    metavar="FILE",
+    type=FILE,
     help="A sorted Parquet file or folder, in place of --order and --bounds.",
 )
 @click.option(
@@ -54,6 +56,7 @@ EXAMPLE = "recursa hilbert ranges --order 5 --low 3,3 --high 8,10"
     "[default: yes, or as --from recorded]",
 )
 @click.option("--sql", "column", metavar="COLUMN", help="Print a SQL predicate on this column.")
+@plot_option("the box and its ranges")
 @json_option
 @run_options
 def ranges(
@@ -65,6 +68,7 @@ def ranges(
     table: str | None,
     clip: bool | None,
     column: str | None,
+    plot: PictureFile | None,
     as_json: bool,
     options: RunOptions,
 ) -> None:
@@ -99,6 +103,9 @@ def ranges(
         **options,
     )
     predicate = {} if column is None else {"sql": found.sql(column)}
+    if plot:
+        axes = hilbert.Scale.from_bounds(*ends, order=order) if ends else scale
+        plot.save(lambda: recursa.plots.ranges(found, scale=axes))
     pairs = ((to_text(first), to_text(last)) for first, last in found)
     cells, excess = to_text(found.cells), to_text(found.excess)
     if as_json:

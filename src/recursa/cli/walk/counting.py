@@ -1,15 +1,19 @@
 """`recursa walk count` and `recursa walk recurrence`."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import TYPE_CHECKING
 
 import click
 
 from recursa.cli.command import INTEGER, Command, json_option, run_options
 from recursa.cli.output import print_json, print_lines
+from recursa.cli.plotting import PictureFile
 from recursa.cli.walk import report
 from recursa.cli.walk.listing import listable
 from recursa.cli.walk.options import moves_option, start_option, to_option, walk_options
+from recursa.cli.walk.pictures import heatmap_option, save_heatmap
+from recursa.core.errors import InputError
 from recursa.core.integers import to_text
 
 if TYPE_CHECKING:
@@ -33,6 +37,7 @@ if TYPE_CHECKING:
 @click.option(
     "--sequence/--no-sequence", help="Every count from 0 moves on, as the lines of an OEIS b-file."
 )
+@heatmap_option
 @json_option
 @run_options
 def count(
@@ -42,11 +47,14 @@ def count(
     moves: int,
     mod: int | None,
     sequence: bool,
+    plot: PictureFile | None,
     as_json: bool,
     options: "RunOptions",
 ) -> None:
     """The number of sequences of steps that never fall."""
     asked = {"moves": to_text(moves), "mod": None if mod is None else to_text(mod)}
+    if plot and (sequence or not walk.board.finite):
+        raise InputError("--plot draws the count from each cell of a finite board, not a sequence.")
     if sequence:
         counts = walk.counts(start, moves=moves, to=to, mod=mod, **options)
         if as_json:
@@ -55,7 +63,9 @@ def count(
         else:
             print_lines([str(counts)])
         return
-    answer = walk.count(start, moves=moves, to=to, mod=mod, **options)
+    ask = partial(walk.count, moves=moves, to=to, mod=mod, **options)
+    answer = ask(start)
+    save_heatmap(plot, walk, answer, options, for_every_cell=ask, moves=moves, start=start, to=to)
     if as_json:
         print_json(
             report.answer_fields(listable(answer, options))

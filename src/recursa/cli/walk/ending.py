@@ -1,11 +1,13 @@
 """`recursa walk lifetime`, `hitting` and `exits`."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 import click
 
 from recursa.cli.command import INTEGER, Command
 from recursa.cli.output import print_json, print_lines, print_table
+from recursa.cli.plotting import PictureFile
 from recursa.cli.walk import report
 from recursa.cli.walk.listing import afford_listing, listable
 from recursa.cli.walk.options import (
@@ -13,6 +15,7 @@ from recursa.cli.walk.options import (
     start_option,
     walk_options,
 )
+from recursa.cli.walk.pictures import heatmap_option, save_heatmap
 
 if TYPE_CHECKING:
     from recursa.core.run import RunOptions
@@ -29,12 +32,14 @@ if TYPE_CHECKING:
 )
 @walk_options
 @start_option
+@heatmap_option
 @answer_options
 def lifetime(
     walk: "Walk",
     start: str | None,
     exact: bool | None,
     digits: int | None,
+    plot: PictureFile | None,
     as_json: bool,
     options: "RunOptions",
 ) -> None:
@@ -42,6 +47,8 @@ def lifetime(
     from recursa.walk.results.answer import decimal_text, number_text, read_digits
 
     answer = walk.lifetime(start, exact=exact, digits=read_digits(digits, exact), **options)
+    wider = partial(walk.lifetime, exact=None, **options)
+    save_heatmap(plot, walk, answer, options, for_every_cell=wider, start=start)
     if as_json:
         print_json(
             report.answer_fields(listable(answer, options))
@@ -65,6 +72,7 @@ def lifetime(
 @walk_options
 @start_option
 @click.option("--to", metavar="CELL", required=True, help="The cell to land on.")
+@heatmap_option
 @answer_options
 def hitting(
     walk: "Walk",
@@ -72,6 +80,7 @@ def hitting(
     to: str,
     exact: bool | None,
     digits: int | None,
+    plot: PictureFile | None,
     as_json: bool,
     options: "RunOptions",
 ) -> None:
@@ -81,6 +90,8 @@ def hitting(
     from recursa.walk.results.answer import decimal_text, number_text, read_digits
 
     answer = walk.hitting(start, to=to, exact=exact, digits=read_digits(digits, exact), **options)
+    wider = partial(walk.hitting, to=to, exact=None, **options)
+    save_heatmap(plot, walk, answer, options, for_every_cell=wider, start=start, to=to)
     target = {"to": cell_text(walk.board.cell(to))}
     given, chances = answer.given_arrival, answer.probabilities
     endless = isinstance(answer.value, float)
@@ -126,6 +137,7 @@ def hitting(
 @click.option(
     "--moves", type=INTEGER, default=10, show_default=True, help="How many moves to list."
 )
+@heatmap_option
 @answer_options
 def exits(
     walk: "Walk",
@@ -133,6 +145,7 @@ def exits(
     moves: int,
     exact: bool | None,
     digits: int | None,
+    plot: PictureFile | None,
     as_json: bool,
     options: "RunOptions",
 ) -> None:
@@ -141,6 +154,7 @@ def exits(
 
     digits = read_digits(digits, exact)
     answer = walk.exits(start, moves=moves, exact=exact, digits=digits, **options)
+    save_heatmap(plot, walk, answer, options, start=start)
     if as_json:
         afford_listing(answer.by_place, options)
         print_json(

@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 import click
 
-from recursa.cli.command import INTEGER, Callback, json_option, run_options, with_options
+from recursa.cli.command import FILE, INTEGER, Callback, json_option, run_options, with_options
 from recursa.core.errors import InputError
 from recursa.core.integers import shorten
 from recursa.formats.text import normalize
@@ -40,8 +40,7 @@ def walk_options(command: Callback) -> Callback:
         click.option(
             "--map",
             "map_path",
-            metavar="FILE",
-            type=click.Path(readable=False),
+            type=FILE,
             help="A board as text: . is a cell, # is not.",
         ),
         click.option(

@@ -1,11 +1,13 @@
 """`recursa walk position`."""
 
+from functools import partial
 from typing import TYPE_CHECKING
 
 import click
 
 from recursa.cli.command import Command
 from recursa.cli.output import print_json
+from recursa.cli.plotting import PictureFile
 from recursa.cli.walk import report
 from recursa.cli.walk.listing import afford_listing, listable
 from recursa.cli.walk.options import (
@@ -15,6 +17,7 @@ from recursa.cli.walk.options import (
     to_option,
     walk_options,
 )
+from recursa.cli.walk.pictures import heatmap_option, save_heatmap
 from recursa.core.integers import to_text
 
 if TYPE_CHECKING:
@@ -34,6 +37,7 @@ if TYPE_CHECKING:
 @start_option
 @to_option
 @moves_option
+@heatmap_option
 @answer_options
 def position(
     walk: "Walk",
@@ -42,6 +46,7 @@ def position(
     moves: int,
     exact: bool | None,
     digits: int | None,
+    plot: PictureFile | None,
     as_json: bool,
     options: "RunOptions",
 ) -> None:
@@ -51,6 +56,8 @@ def position(
 
     digits = read_digits(digits, exact)
     answer = walk.position(start, moves=moves, to=to, exact=exact, digits=digits, **options)
+    wider = partial(walk.position, start, moves=moves, exact=None, **options)
+    save_heatmap(plot, walk, answer, options, for_every_cell=wider, moves=moves, start=start, to=to)
     end = None if to is None else cell_text(walk.board.cell(to))
     if as_json:
         if end is None:

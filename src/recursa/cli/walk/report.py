@@ -44,7 +44,7 @@ def answer_fields(answer: "Answer[Quantity]") -> dict[str, object]:
         "decimal": answer.decimal,
         "exact": answer.exact,
         "error": _error_text(answer),
-        "error_is": _error_kind(answer),
+        "error_is": answer.error_is,
         "method": answer.method,
     } | ({} if answer.cells is None else grid_fields(answer.cells))
 
@@ -102,10 +102,6 @@ def _coloured(cells: "CellMap") -> Iterator[str]:
     for title, rows in sheets:
         yield from [title] if title else []
         yield from ("".join(map(paint, row)) for row in rows)
-
-
-def _error_kind(answer: "Answer[Quantity]") -> str:
-    return "bound" if getattr(answer.value, "bound", True) else "estimate"
 
 
 def _error_text(answer: "Answer[Quantity]") -> str:

@@ -6,6 +6,7 @@ import click
 
 from recursa.cli.command import Command
 from recursa.cli.output import print_json, remark
+from recursa.cli.plotting import PictureFile
 from recursa.cli.walk import report
 from recursa.cli.walk.listing import afford_listing, listable
 from recursa.cli.walk.options import (
@@ -13,6 +14,7 @@ from recursa.cli.walk.options import (
     start_option,
     walk_options,
 )
+from recursa.cli.walk.pictures import heatmap_option, save_heatmap
 
 if TYPE_CHECKING:
     from recursa.core.run import RunOptions
@@ -29,12 +31,14 @@ if TYPE_CHECKING:
 )
 @walk_options
 @start_option
+@heatmap_option
 @answer_options
 def stationary(
     walk: "Walk",
     start: str | None,
     exact: bool | None,
     digits: int | None,
+    plot: PictureFile | None,
     as_json: bool,
     options: "RunOptions",
 ) -> None:
@@ -42,6 +46,7 @@ def stationary(
     from recursa.walk.results.answer import number_text, read_digits
 
     answer = walk.stationary(start, exact=exact, digits=read_digits(digits, exact), **options)
+    save_heatmap(plot, walk, answer, options, start=start)
     total, fallen = number_text(answer.value), number_text(answer.fallen)
     if as_json:
         afford_listing(answer.cells, options)
@@ -73,17 +78,23 @@ def stationary(
 )
 @walk_options
 @start_option
+@heatmap_option
 @answer_options
 def decay(
     walk: "Walk",
     start: str | None,
     exact: bool | None,
     digits: int | None,
+    plot: PictureFile | None,
     as_json: bool,
     options: "RunOptions",
 ) -> None:
     """The rate at which survival shrinks, and where the last survivors are."""
     answer = walk.decay(start, exact=exact, digits=digits, **options)
+    if answer.cells is not None:
+        save_heatmap(plot, walk, answer, options, start=start)
+    elif plot:
+        remark("There is no distribution to draw.")
     if as_json:
         fields = {"grid": None} | report.answer_fields(listable(answer, options))
         fields["period"] = answer.period

@@ -4,8 +4,10 @@ from typing import TYPE_CHECKING
 
 import click
 
+import recursa
 from recursa.cli.command import Command
 from recursa.cli.output import print_json, remark
+from recursa.cli.plotting import PictureFile, plot_option
 from recursa.cli.walk import report
 from recursa.cli.walk.listing import listable
 from recursa.cli.walk.options import (
@@ -14,6 +16,7 @@ from recursa.cli.walk.options import (
     start_option,
     walk_options,
 )
+from recursa.cli.walk.pictures import save_heatmap
 from recursa.core.integers import to_text
 
 if TYPE_CHECKING:
@@ -32,6 +35,7 @@ if TYPE_CHECKING:
 @walk_options
 @start_option
 @moves_option
+@plot_option("survival against moves, or without --start a heat map")
 @answer_options
 def survival(
     walk: "Walk",
@@ -39,6 +43,7 @@ def survival(
     moves: int,
     exact: bool | None,
     digits: int | None,
+    plot: PictureFile | None,
     as_json: bool,
     options: "RunOptions",
 ) -> None:
@@ -49,6 +54,10 @@ def survival(
     answer = walk.survival(start, moves=moves, exact=exact, digits=digits, **options)
     if start is None and answer.cells is None:
         remark("Every cell would be past the limits, so this is their mean alone.")
+    if plot and answer.cells is None:
+        plot.save(lambda: recursa.plots.survival(walk, start, moves=moves, **options))
+    else:
+        save_heatmap(plot, walk, answer, options, moves=moves)
     if as_json:
         print_json(
             report.answer_fields(listable(answer, options))

@@ -15,7 +15,7 @@ from fractions import Fraction
 from typing import cast
 
 import numpy as np
-from flint import arb, arb_mat, arb_poly, ctx, fmpq, fmpq_poly, fmpz_mat
+from flint import arb, arb_mat, arb_poly, fmpq, fmpq_poly, fmpz_mat
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
@@ -27,6 +27,7 @@ from recursa.walk.model.cells import Cell
 from recursa.walk.model.chain import FALLEN, Chain
 from recursa.walk.model.rules import Rules
 from recursa.walk.model.symmetry import Symmetry
+from recursa.walk.moves.balls import working_bits
 from recursa.walk.results.answer import Number
 from recursa.walk.results.approximation import certified_ball
 from recursa.walk.results.cellmap import CellMap, ListedMap
@@ -157,7 +158,7 @@ def _irrational(
     bits = wanted + 4 * len(factor) + 64
     while True:
         run.check("Certifying the digits")
-        with ctx.workprec(bits + bits // 2):
+        with working_bits(bits + bits // 2):
             root = _rightmost_root(factor, common, bits, run)
             quotient = [arb(1)]
             for coefficient in reversed(factor[1:-1]):

@@ -1,5 +1,6 @@
 """Repeated squaring in flint's balls, in a form that a child process can carry out."""
 
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -8,6 +9,8 @@ from recursa.walk.model.chain import Row
 
 Parts = tuple[tuple[int, int], tuple[int, int]]
 """A ball's middle and radius, each as a mantissa and a power of two. Unlike a ball, they pickle."""
+
+_precision_lock = threading.RLock()
 
 
 class Squarer:
@@ -48,10 +51,12 @@ def from_parts(parts: Parts) -> Any:
 
 @contextmanager
 def working_bits(bits: int) -> Iterator[None]:
+    """flint has one precision for the whole process, so threads take turns."""
     from flint import ctx
 
-    before, ctx.prec = ctx.prec, bits
-    try:
-        yield
-    finally:
-        ctx.prec = before
+    with _precision_lock:
+        before, ctx.prec = ctx.prec, bits
+        try:
+            yield
+        finally:
+            ctx.prec = before
