@@ -5,7 +5,7 @@ A command returns its exit status, or nothing for 0.
 
 import functools
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import click
@@ -84,6 +84,11 @@ json_option = click.option("--json/--no-json", "as_json", help="Print one JSON o
 scheduler_option = click.option(
     "--scheduler", metavar="ADDRESS", help="Run on a Dask cluster, such as tcp://HOST:8786."
 )
+
+
+def completing(names: Iterable[str]) -> Callable[..., list[str]]:
+    """A `shell_complete` for an option whose values the library checks, with better messages."""
+    return lambda _context, _option, typed: [name for name in names if name.startswith(typed)]
 
 
 def with_options(*options: Callable[[Callback], Callback]) -> Callable[[Callback], Callback]:

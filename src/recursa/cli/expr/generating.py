@@ -6,7 +6,15 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
-from recursa.cli.command import INTEGER, Command, json_option, run_options, scheduler_option
+from recursa.cli.command import (
+    FILE,
+    INTEGER,
+    Command,
+    json_option,
+    overwrite_option,
+    run_options,
+    scheduler_option,
+)
 from recursa.cli.expr.options import rule_options
 from recursa.cli.output import print_json, print_lines, print_table, remark
 from recursa.core.run import Run
@@ -51,11 +59,11 @@ _BYTES_PER_PRINTED_PUZZLE = 1500
     "--impossible", type=float, default=0, metavar="SHARE", help="Of puzzles with no solution."
 )
 @click.option("--test", type=INTEGER, default=0, help="More puzzles, with hands of their own.")
-@click.option("--output", "-o", metavar="FILE", help="A .jsonl, .csv, .parquet or .html file.")
-@click.option("--test-output", metavar="FILE", help="[default: NAME.test.jsonl for NAME.jsonl]")
+@click.option("--output", "-o", type=FILE, help="A .jsonl, .csv, .parquet or .html file.")
+@click.option("--test-output", type=FILE, help="[default: NAME.test.jsonl for NAME.jsonl]")
 @click.option("--layout", metavar="NAME", help="Columns: recursa, tinyzero, verl, reasoning-gym.")
 @click.option("--title", default="Number puzzles", help="Of an .html worksheet.")
-@click.option("--overwrite/--no-overwrite", help="Replace an existing file.")
+@overwrite_option
 @scheduler_option
 @json_option
 @rule_options

@@ -5,7 +5,8 @@ from typing import Any, get_args
 
 import click
 
-from recursa.cli.command import INTEGER, Callback, with_options
+from recursa.cli.command import INTEGER, Callback, completing, with_options
+from recursa.expr.games import GAMES
 from recursa.expr.printing import Format
 from recursa.expr.puzzle import PuzzleOptions
 from recursa.expr.rules import Order, Use, Values
@@ -23,7 +24,12 @@ def rule_options(command: Callback) -> Callback:
     """Add --game and a flag for each rule. The command receives those given as `rules`."""
 
     @with_options(
-        click.option("--game", metavar="NAME", help="Start from a game's rules; see `expr games`."),
+        click.option(
+            "--game",
+            metavar="NAME",
+            shell_complete=completing(GAMES),
+            help="Start from a game's rules; see `expr games`.",
+        ),
         _choice("--order", Order, "[default: any for bare numbers, fixed for a template]"),
         _choice("--use", Use, "Every number, or any selection.  [default: all]"),
         _choice("--values", Values, "What each computed value must be.  [default: rational]"),

@@ -6,10 +6,12 @@ from typing import Any
 
 import click
 
+import recursa
 from recursa import expr
 from recursa.cli.command import Command, json_option, run_options
 from recursa.cli.expr.options import puzzle_argument, range_option, rule_options, style_option
 from recursa.cli.output import print_csv, print_json, print_lines, print_table
+from recursa.cli.plotting import PictureFile, plot_option
 from recursa.core.integers import to_text
 from recursa.expr.printing import Format
 from recursa.formats.spreadsheet import expression_cell
@@ -30,6 +32,7 @@ from recursa.formats.spreadsheet import expression_cell
 )
 @style_option
 @click.option("--csv/--no-csv", "as_csv", help="Print the table as CSV.")
+@plot_option("a map of the targets that are made")
 @json_option
 @rule_options
 @run_options
@@ -39,6 +42,7 @@ def reach(
     solutions: bool,
     style: Format | None,
     as_csv: bool,
+    plot: PictureFile | None,
     as_json: bool,
     rules: Any,
     options: Any,
@@ -50,6 +54,8 @@ def reach(
     if as_csv and as_json:
         raise click.UsageError("Give --csv or --json, not both.")
     found = expr.reach(puzzle, targets, solutions=solutions, **rules, **options)
+    if plot:
+        plot.save(lambda: recursa.plots.reach(found))
     texts = {target: x.format(style or "plain") for target, x in found.solutions.items()}
     every = sorted(found.made + found.missing)
     if as_json:

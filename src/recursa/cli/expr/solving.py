@@ -9,10 +9,12 @@ from typing import Any, get_args
 
 import click
 
+import recursa
 from recursa import LimitError, expr
 from recursa.cli.command import INTEGER, Callback, Command, json_option, run_options
 from recursa.cli.expr.options import puzzle_argument, rule_options, style_option, target_option
 from recursa.cli.output import print_json, print_lines, remark
+from recursa.cli.plotting import PictureFile, plot_option
 from recursa.cli.progress import clear_progress
 from recursa.core.integers import to_text
 from recursa.expr.printing import Format
@@ -54,6 +56,7 @@ def _same_option(default: Same) -> Callable[[Callback], Callback]:
     default=None,
     help="List solutions with steps that lead nowhere, such as * 1.  [default: only with --all]",
 )
+@plot_option("the tree of the first solution, or else of the closest")
 @json_option
 @rule_options
 @run_options
@@ -66,6 +69,7 @@ def solve(
     style: Format | None,
     closest: bool | None,
     detours: bool | None,
+    plot: PictureFile | None,
     as_json: bool,
     rules: Any,
     options: Any,
@@ -95,11 +99,20 @@ def solve(
         failure = {"kind": "limit", "message": str(error)}
         print_json({"status": "limit", "solutions": [], "complete": False, "error": failure})
         return 3
+    if plot:
+        _save_tree(plot, found)
     if as_json:
         _print_json(listing)
     else:
         _print_text(listing, same, every)
     return 0 if found else 1
+
+
+def _save_tree(plot: PictureFile, found: expr.Solutions) -> None:
+    if (shown := found[0] if found else found.closest) is None:
+        remark("There is no solution to draw.")
+    else:
+        plot.save(lambda: recursa.plots.tree(shown))
 
 
 class _Listing:

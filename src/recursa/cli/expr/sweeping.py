@@ -7,10 +7,12 @@ from typing import Any
 
 import click
 
+import recursa
 from recursa import expr
 from recursa.cli.command import INTEGER, Command, json_option, run_options
 from recursa.cli.expr.options import range_option, rule_options
 from recursa.cli.output import print_csv, print_json, print_lines, print_table
+from recursa.cli.plotting import PictureFile, plot_option
 from recursa.core.integers import to_text
 from recursa.expr.games import GAMES, Game, find_game
 
@@ -35,6 +37,7 @@ from recursa.expr.games import GAMES, Game, find_game
     help="Print a row for each, in place of the summary.",
 )
 @click.option("--csv/--no-csv", "as_csv", help="Print the table of --by as CSV.")
+@plot_option("a map of the share of hands that make each target")
 @json_option
 @rule_options
 @run_options
@@ -44,6 +47,7 @@ def sweep(
     targets: str | None,
     by: str | None,
     as_csv: bool,
+    plot: PictureFile | None,
     as_json: bool,
     rules: Any,
     options: Any,
@@ -54,6 +58,8 @@ def sweep(
     if as_csv and not by:
         raise click.UsageError("--csv needs a table. Give --by hand or --by target.")
     found = expr.sweep(_game(rules.pop("game", None), deck, size), targets, **rules, **options)
+    if plot:
+        plot.save(lambda: recursa.plots.reach(found))
     if as_json:
         print_json(_figures(found) | ({f"by_{by}": _records(found, by)} if by else {}))
     elif by:

@@ -5,7 +5,15 @@ from typing import Any, get_args
 
 import click
 
-from recursa.cli.command import FILE, INTEGER, Callback, json_option, run_options, with_options
+from recursa.cli.command import (
+    FILE,
+    INTEGER,
+    Callback,
+    completing,
+    json_option,
+    run_options,
+    with_options,
+)
 from recursa.core.errors import InputError
 from recursa.core.integers import shorten
 from recursa.formats.text import normalize
@@ -94,16 +102,16 @@ def walk_options(command: Callback) -> Callback:
     return wrapper
 
 
-def _pieces(_: click.Context, __: click.Parameter, typed: str) -> list[str]:
+def _pieces(*asked: Any) -> list[str]:
     from recursa.walk import PIECES
 
-    return [name for name in PIECES if name.startswith(typed)]
+    return completing(PIECES)(*asked)
 
 
-def _edges(_: click.Context, __: click.Parameter, typed: str) -> list[str]:
+def _edges(*asked: Any) -> list[str]:
     from recursa.walk.model.rules import Edge
 
-    return [name for name in get_args(Edge) if name.startswith(typed)]
+    return completing(get_args(Edge))(*asked)
 
 
 def _jump(text: str) -> tuple[str, str]:
