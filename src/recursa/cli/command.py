@@ -79,7 +79,7 @@ FILE = click.Path(readable=False)
 FILE.name = "file"
 """A name that a shell can complete. Whoever opens the file judges it."""
 
-overwrite_option = click.option("--overwrite/--no-overwrite", help="Replace an existing file.")
+overwrite_option = click.option("--overwrite/--no-overwrite", help="Replace what exists already.")
 json_option = click.option("--json/--no-json", "as_json", help="Print one JSON object.")
 scheduler_option = click.option(
     "--scheduler", metavar="ADDRESS", help="Run on a Dask cluster, such as tcp://HOST:8786."

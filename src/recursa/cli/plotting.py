@@ -38,7 +38,7 @@ class PictureFile(NamedTuple):
 def plot_option(shows: str, *, shares_overwrite: bool = False) -> Callable[[Callback], Callback]:
     """Add `--plot` and `--overwrite`. The command receives a `PictureFile` or None, named `plot`.
 
-    A command that `shares_overwrite` for files of its own receives that flag too.
+    A command that `shares_overwrite` for an output of its own receives that flag too.
     """
 
     def add(command: Callback) -> Callback:

@@ -4,9 +4,11 @@ from typing import Any
 
 import click
 
-from recursa.cli.command import INTEGER, Command, json_option, run_options, scheduler_option
+import recursa
+from recursa.cli.command import FILE, INTEGER, Command, json_option, run_options, scheduler_option
 from recursa.cli.hilbert.ranges import read_bounds
 from recursa.cli.output import print_json, print_lines, remark
+from recursa.cli.plotting import PictureFile, plot_option
 
 
 @click.command(
@@ -17,9 +19,9 @@ from recursa.cli.output import print_json, print_lines, remark
         "recursa hilbert sort shops.csv -o sorted.csv --by price,city --method rank",
     ],
 )
-@click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
+@click.argument("inputs", nargs=-1, required=True, type=FILE, metavar="INPUT...")
 @click.option(
-    "--output", "-o", required=True, help="A .parquet or .csv file, or a folder of parts."
+    "--output", "-o", required=True, type=FILE, help="A .parquet or .csv file, or a folder of parts."
 )
 @click.option("--by", metavar="COLUMNS", help="2 to 8, such as x,y.  [default: the geometry]")
 @click.option("--order", type=INTEGER, help="Bits for each column.  [default: 16, or 63 in all]")
@@ -30,7 +32,7 @@ from recursa.cli.output import print_json, print_lines, remark
     metavar="NAMES",
     help="linear or rank, for all columns or for each.  [default: linear, and rank for strings]",
 )
-@click.option("--like", metavar="FILE", help="Share the keys of a table that was sorted before.")
+@click.option("--like", type=FILE, help="Share the keys of a table that was sorted before.")
 @click.option("--clip/--no-clip", help="Move values beyond the bounds to the edge.")
 @click.option("--key-column", metavar="NAME", help="Keep the keys in a new column.")
 @click.option("--bbox/--no-bbox", help="Add a bounding-box column to GeoParquet that has none.")
@@ -42,7 +44,7 @@ from recursa.cli.output import print_json, print_lines, remark
 @click.option(
     "--encoding", help="Of CSV input.  [default: UTF-8, UTF-16 or Windows-1252, as found]"
 )
-@click.option("--overwrite/--no-overwrite", help="Replace an existing output.")
+@plot_option("the row groups' boxes before and after", shares_overwrite=True)
 @scheduler_option
 @json_option
 @run_options
@@ -52,6 +54,7 @@ def sort(
     bounds: str | None,
     method: str,
     like: str | None,
+    plot: PictureFile | None,
     scheduler: str | None,
     as_json: bool,
     options: Any,
@@ -69,6 +72,10 @@ def sort(
     how["scale"] = None if like is None else tables.read_layout(like).scale
     with connected(scheduler) as client:
         done = tables.sort(inputs, output, client=client, **how, **options)
+    if plot and len(done.boxes_after):
+        plot.save(lambda: recursa.plots.row_groups(done))
+    elif plot:
+        remark("No row has a point, so there is no box to draw.")
     if as_json:
         print_json(
             {
