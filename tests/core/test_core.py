@@ -19,6 +19,7 @@ from recursa.core.threads import parallel_map, spans
         ("1e18", 10**18),
         ("10^18", 10**18),
         ("-2**3", -8),
+        ("0e999999+1", 1),
     ],
 )
 def test_integers_are_read_exactly(text, number):
@@ -37,10 +38,25 @@ def test_integers_pass_pythons_digit_limit():
 
 
 @pytest.mark.parametrize(
-    ("text", "size"), [("2GB", 2 * 10**9), ("1.5 k", 1500), ("512MiB", 2**29), ("77", 77)]
+    ("text", "size"),
+    [("2GB", 2 * 10**9), ("1.5 k", 1500), ("512MiB", 2**29), ("77", 77), (2e9, 2 * 10**9)],
 )
 def test_sizes(text, size):
     assert parse_size(text) == size
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"progress": 3}, "function"),
+        ({"timeout": 1}, "timeout"),
+        ({"memory_limit": "9" * 999}, "2GB"),
+    ],
+)
+def test_bad_options_are_named_briefly(options, cause):
+    with pytest.raises(InputError, match=cause) as refusal:
+        Run(**options)
+    assert len(str(refusal.value)) < 200
 
 
 def test_a_longer_time_limit_admits_longer_work():

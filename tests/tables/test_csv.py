@@ -76,6 +76,13 @@ def test_blocks_of_any_size_hold_the_cells_that_were_written(save, size):
     assert [list(row.values()) for batch in batches for row in batch.to_pylist()] == rows
 
 
+def test_parquet_has_statistics_of_numbers_and_keeps_codes_as_text(save, tmp_path):
+    tables.sort(save(GERMAN), tmp_path / "out.parquet", by="x,y", key_column="key")
+    written = pq.ParquetFile(tmp_path / "out.parquet")
+    assert sorted(tuple(row.values())[:4] for row in written.read().to_pylist()) == ROWS
+    assert written.metadata.row_group(0).column(1).statistics.min == min(row[1] for row in ROWS)
+
+
 def test_cells_title_and_delimiter_come_out_as_typed(save, tmp_path):
     head, first, last = "Title\nx;y;id\n", '0,50;1;"a\n""b"";"\n', "2,0;1;=007\n"
     path = save(head + "NaN;1;\n" + last + first)

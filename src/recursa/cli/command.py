@@ -80,6 +80,9 @@ FILE.name = "file"
 """A name that a shell can complete. Whoever opens the file judges it."""
 
 overwrite_option = click.option("--overwrite/--no-overwrite", help="Replace what exists already.")
+encoding_option = click.option(
+    "--encoding", metavar="NAME", help="Of text input, such as cp1252.  [default: UTF-8 or UTF-16]"
+)
 json_option = click.option("--json/--no-json", "as_json", help="Print one JSON object.")
 scheduler_option = click.option(
     "--scheduler", metavar="ADDRESS", help="Run on a Dask cluster, such as tcp://HOST:8786."

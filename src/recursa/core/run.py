@@ -15,7 +15,7 @@ from functools import cache
 from typing import Literal, TypedDict, cast, get_args
 
 from recursa.core.errors import InputError, LimitError, one_of
-from recursa.core.integers import as_integer
+from recursa.core.integers import as_integer, shorten
 
 Backend = Literal["auto", "python", "compiled"]
 Progress = Callable[[str, float], None]
@@ -37,7 +37,7 @@ class RunOptions(TypedDict, total=False):
     """Threads. By default, one for each core."""
     time_limit: float | None
     """Seconds, after which the call raises `LimitError`."""
-    memory_limit: int | str | None
+    memory_limit: float | str | None
     """Bytes, or text such as `"2GB"`. By default, half of the machine's memory."""
     progress: Progress | None
 
@@ -51,9 +51,14 @@ class Run:
         backend: Backend = "auto",
         workers: int | None = None,
         time_limit: float | None = None,
-        memory_limit: int | str | None = None,
+        memory_limit: float | str | None = None,
         progress: Progress | None = None,
+        **unknown: object,
     ) -> None:
+        for name in unknown:
+            raise InputError(f"Unknown keyword argument {name!r}.")
+        if not (progress is None or callable(progress)):
+            raise InputError(f"progress must be a function, not {shorten(repr(progress))}.")
         self.backend = cast(Backend, one_of("backend", backend, get_args(Backend)))
         self.workers = count_workers(workers)
         self.time_limit = _seconds(time_limit)
@@ -117,13 +122,17 @@ def count_workers(workers: int | None) -> int:
     return os.cpu_count() or 1
 
 
-def parse_size(size: int | str) -> int:
+def parse_size(size: float | str) -> int:
     """Bytes in `2GB` (powers of 1000), `512 MiB` (powers of 1024) or a plain number."""
+    if isinstance(size, float) and size.is_integer():  # Such as 2e9.
+        size = int(size)
     if not isinstance(size, str):
         return as_integer(size, "The memory limit", minimum=1)
     match = re.fullmatch(r"(\d{1,20}(?:\.\d+)?)\s*(?:([kmgt])(i?))?b?", size.strip().lower())
     if not match:
-        raise InputError(f"The memory limit must be a size such as 2GB or 500MB, not {size!r}.")
+        raise InputError(
+            f"The memory limit must be a size such as 2GB or 500MB, not {shorten(size)!r}."
+        )
     number, unit, binary = match.groups("")
     return parse_size(int(float(number) * (1024 if binary else 1000) ** _UNITS[unit]))
 

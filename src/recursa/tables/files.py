@@ -58,10 +58,13 @@ class Target(NamedTuple):
     def sink(self, source: Source, schema: pa.Schema, metadata: Mapping[str, str]) -> Sink:
         """`schema` is that of the source, perhaps with a key column added last. `metadata` goes
         into each file beside the source's own, if the format has a place for it."""
-        if self.format == "parquet" or (self.format is None and isinstance(source, ParquetSource)):
+        if self.format != "csv" and isinstance(source, ParquetSource):
             return ParquetSink(source, schema, metadata)
-        from recursa.tables.csv_files import CsvSink
+        from recursa.tables.csv_files import CsvSink, CsvSource
+        from recursa.tables.csv_typed_sink import TypedParquetSink
 
+        if self.format == "parquet" and isinstance(source, CsvSource):
+            return TypedParquetSink(source, schema, metadata)
         if isinstance(source, ParquetSource) and source.geometries:
             return WktSink(source.geometries, schema, lambda flat: CsvSink(source, flat, metadata))
         return CsvSink(source, schema, metadata)

@@ -8,7 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from recursa.cli.command import Callback, Command, json_option, run_options
+from recursa.cli.command import (
+    FILE,
+    Callback,
+    Command,
+    encoding_option,
+    json_option,
+    overwrite_option,
+    run_options,
+)
 from recursa.cli.expr.options import rule_options
 from recursa.cli.output import print_json, print_lines
 from recursa.cli.progress import clear_progress
@@ -49,7 +57,7 @@ def _column_option(role: str, what: str) -> Callable[[Callback], Callback]:
         "recursa expr grade class.csv --game 24 --answer-column attempt -o verdicts.csv",
     ],
 )
-@click.argument("file")
+@click.argument("file", type=FILE)
 @_column_option("puzzle", "numbers or templates; a nested one as metadata.numbers")
 @_column_option("target", "targets")
 @_column_option("answer", "answers or whole replies")
@@ -57,15 +65,15 @@ def _column_option(role: str, what: str) -> Callable[[Callback], Callback]:
 @click.option(
     "--pass-score", type=float, default=1, help="The least score that means right.  [default: 1]"
 )
-@click.option("--encoding", metavar="NAME", help="Such as cp1252.  [default: UTF-8 or UTF-16]")
+@encoding_option
 @click.option(
     "--show",
     type=click.Choice(list(_SHOWN), case_sensitive=False),
     default="all",
     help="Which verdicts to give.  [default: all]",
 )
-@click.option("--output", "-o", metavar="FILE", help="Put them in a .jsonl, .csv or .parquet file.")
-@click.option("--overwrite/--no-overwrite", help="Replace that file if it exists.")
+@click.option("--output", "-o", type=FILE, help="Put them in a .jsonl, .csv or .parquet file.")
+@overwrite_option
 @json_option
 @rule_options
 @run_options

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from recursa import InputError, hilbert
-from recursa.cli.command import INTEGER, Command, json_option, run_options, with_options
+from recursa.cli.command import FILE, INTEGER, Command, json_option, run_options, with_options
 from recursa.cli.output import print_lines, remark
 from recursa.core.integers import shorten, to_text
 from recursa.core.run import Run
@@ -34,14 +34,14 @@ DECODE_EXAMPLE = "recursa hilbert decode --order 3 62 16"
 
 _conversion_options = with_options(
     click.option("--order", type=INTEGER, required=True, help="2^ORDER cells along each axis."),
-    click.option("--input", "path", metavar="FILE", help="Read them from a file, one to a line."),
+    click.option("--input", "path", type=FILE, help="Read them from a file, one to a line."),
     json_option,
     run_options,
 )
 
 
 @click.command(cls=Command, examples=[HOUSES_EXAMPLE, "recursa hilbert houses cases.txt --json"])
-@click.argument("file", default="-")
+@click.argument("file", type=FILE, default="-")
 @json_option
 @run_options
 def houses(file: str, as_json: bool, options: RunOptions) -> None:

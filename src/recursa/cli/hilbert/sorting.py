@@ -5,7 +5,15 @@ from typing import Any
 import click
 
 import recursa
-from recursa.cli.command import FILE, INTEGER, Command, json_option, run_options, scheduler_option
+from recursa.cli.command import (
+    FILE,
+    INTEGER,
+    Command,
+    encoding_option,
+    json_option,
+    run_options,
+    scheduler_option,
+)
 from recursa.cli.hilbert.ranges import read_bounds
 from recursa.cli.output import print_json, print_lines, remark
 from recursa.cli.plotting import PictureFile, plot_option
@@ -21,7 +29,11 @@ from recursa.cli.plotting import PictureFile, plot_option
 )
 @click.argument("inputs", nargs=-1, required=True, type=FILE, metavar="INPUT...")
 @click.option(
-    "--output", "-o", required=True, type=FILE, help="A .parquet or .csv file, or a folder of parts."
+    "--output",
+    "-o",
+    required=True,
+    type=FILE,
+    help="A .parquet or .csv file, or a folder of parts.",
 )
 @click.option("--by", metavar="COLUMNS", help="2 to 8, such as x,y.  [default: the geometry]")
 @click.option("--order", type=INTEGER, help="Bits for each column.  [default: 16, or 63 in all]")
@@ -41,9 +53,7 @@ from recursa.cli.plotting import PictureFile, plot_option
 )
 @click.option("--row-group-rows", type=INTEGER, help="[default: 131072, or fewer if they are wide]")
 @click.option("--part-rows", type=INTEGER, help="The most rows in a part.  [default: about 500 MB]")
-@click.option(
-    "--encoding", help="Of CSV input.  [default: UTF-8, UTF-16 or Windows-1252, as found]"
-)
+@encoding_option
 @plot_option("the row groups' boxes before and after", shares_overwrite=True)
 @scheduler_option
 @json_option
