@@ -22,6 +22,7 @@ for module in (
     "hilbert_ranges",
     "hilbert_path",
     "tables",
+    "stopping",
     "figures",
 ):
     import_module(f"benchmarks.{module}")

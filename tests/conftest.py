@@ -16,6 +16,11 @@ settings.register_profile("unshrunk", settings.get_profile("seeded"), phases=[Ph
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    # The longest file goes first, so that no worker is left with it at the end.
+    items.sort(key=lambda item: item.path.name != "test_processors.py")
+
+
 @dataclass
 class Outcome:
     status: int

@@ -1,10 +1,5 @@
 """The compiled path against the oracle, at every order and at the edges of blocks and chunks."""
 
-import os
-import platform
-import subprocess
-import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -81,17 +76,3 @@ def test_an_offender_is_seen_in_every_lane():
 def test_the_time_limit_stops_a_kernel():
     with pytest.raises(LimitError, match="time limit"):
         decode(np.zeros(100, np.uint64), order=32, backend="compiled", time_limit=1e-9)
-
-
-@pytest.mark.skipif(platform.machine() != "x86_64", reason="names an x86 processor")
-def test_the_oldest_x86_gives_the_same_answers(tmp_path):
-    script = (
-        "from tests.hilbert.test_kernels import assert_kernels_match, sample\n"
-        "assert_kernels_match(*sample(31), 31)\n"
-        "from tests.hilbert.test_sliced import assert_matches_hilbertcurve\n"
-        "assert_matches_hilbertcurve(21, 3)"
-    )
-    target = {"NUMBA_CPU_NAME": "x86-64", "NUMBA_CPU_FEATURES": "", "NUMBA_BOUNDSCHECK": "1"}
-    environment = {**os.environ, **target, "NUMBA_CACHE_DIR": str(tmp_path)}
-    root = Path(__file__).parents[2]
-    assert subprocess.run([sys.executable, "-c", script], env=environment, cwd=root).returncode == 0

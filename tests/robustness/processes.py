@@ -22,7 +22,7 @@ def start(*arguments, **environment):
 def output(process):
     """What it prints, once it has ended well and without a warning."""
     out, err = process.communicate()
-    assert (process.returncode, err) == (0, "")
+    assert (process.returncode, err) == (0, ""), err
     return out
 
 

@@ -57,7 +57,7 @@ def walks():
         shift = 10.0 ** (found.exponent - truth.exponent)
         assert math.isclose(float(found.significand) * shift, truth.significand, rel_tol=1e-8)
     long = {"moves": 10**5, "exact": False}
-    agree(Walk(120).survival, (1, 1), **long, same=lambda answer: answer.value.text(6))
+    agree(Walk(120).survival, (1, 1), **long, same=lambda answer: f"{answer.value:.6g}")
 
 
 def curves():
