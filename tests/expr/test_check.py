@@ -60,6 +60,11 @@ def test_answers_that_other_checkers_get_wrong(numbers, target, answer, reason, 
         "Solution: (3+9)*2*1\nHope this helps!",
         '<think>Is the answer: 1+2?</think>\n"(3+9) \\* 2 \\* 1"',
         "<answer>(3+9)*2*1",
+        "İİ 答案 \ud800 <answer>1 <Answer>(3+9)*2*1</answer> 2</answer>",
+        "</answer> <answer>1+2 <answer>(3+9)*2*1",
+        "İİ Answer: 1+2\n\nThe SOLUTION is (3+9)*2*1\n\n4",
+        "\\boxed{1+2}\n(3+9)*2*1 =\\fbox {24} 5",
+        "\\boxed{1+2} \\boxed{ Answer: (3+9)*2*1",
     ],
 )
 def test_answers_are_read_as_people_and_models_write_them(answer):

@@ -5,6 +5,7 @@ reply, so offering several gains nothing.
 """
 
 import re
+from itertools import islice
 
 from recursa.expr.checking.verdict import FaultError
 from recursa.formats.text import normalize
@@ -13,9 +14,10 @@ MOST_CHARACTERS = 10_000
 """In the answer itself. The reply around it may be of any length."""
 
 _SIMPLE = re.compile(r"[0-9(][-+*/()=0-9 ]{0,200}(?<=[0-9)])")
-_ANSWER_TAG = re.compile(r"<(/?)answer>", re.IGNORECASE)
-_ANSWER_LABEL = re.compile(r"(?:answer|solution)[* ]{0,3}(?:is:?|:)", re.IGNORECASE)
-_BOX = re.compile(r"(= {0,3})?\\(?:boxed|fbox) ?\{")
+_OPEN, _CLOSE = b"<answer>", b"</answer>"
+# With `.*` in front, a pattern is sought from the end.
+_LAST_LABEL = re.compile(rb".*(?:answer|solution)[* ]{0,3}(?:is:?|:)", re.DOTALL)
+_LAST_BOX = re.compile(r".*\\((?:boxed|fbox) ?\{)", re.DOTALL)
 _BRACE = re.compile(r"[{}]")
 _DECORATION = re.compile(
     r"\(left:[^()\n]{0,200}\)|\\(?:begin|end)\{[a-z*]{1,12}\}|```[a-z]{0,12}|(?<!\\)\\[][()]"
@@ -50,32 +52,41 @@ def equations(reply: str) -> list[list[str]]:
 def _answer_in(reply: str) -> str:
     """The last of what is marked as the answer: in tags, else in a box, else after "Answer:"."""
     reply = _tagged(reply.rpartition("</think>")[2] or reply)
-    if (box := _last(_BOX, reply)) is not None:
-        depth = 1
-        for brace in _BRACE.finditer(reply, box.end()):
-            depth += 1 if brace[0] == "{" else -1
-            if not depth:
-                boxed = reply[box.end() : brace.start()]
-                if box[1] and boxed.strip().removeprefix("-").isdigit():  # 4 * 6 = \boxed{24}
-                    return reply[reply.rfind("\n", 0, box.start()) + 1 : brace.end()]
-                return boxed
-    if (label := _last(_ANSWER_LABEL, reply)) is not None:
+    if (boxed := _boxed(reply)) is not None:
+        return boxed
+    if label := _LAST_LABEL.match(_folded(reply)):
         return reply[label.end() :].lstrip("* \t\r\n").partition("\n\n")[0]
     return reply
 
 
 def _tagged(reply: str) -> str:
     """What the last pair of tags holds; without a pair, what follows an open tag, or all."""
-    start, span = None, None
-    for tag in _ANSWER_TAG.finditer(reply):
-        if tag[1] and start is not None:
-            span = slice(start, tag.start())
-        start = None if tag[1] else tag.end()
-    return reply[span or slice(start, None)]
+    folded = _folded(reply)
+    paired = folded.rfind(_OPEN, 0, max(folded.rfind(_CLOSE), 0))
+    if paired >= 0:
+        return reply[paired + len(_OPEN) : folded.find(_CLOSE, paired)]
+    unpaired = folded.rfind(_OPEN)
+    return reply[unpaired + len(_OPEN) :] if unpaired >= 0 else reply
 
 
-def _last(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:
-    return max(pattern.finditer(text), key=re.Match.end, default=None)
+def _boxed(reply: str) -> str | None:
+    """What the last box holds, if it is closed. For `4 * 6 = \\boxed{24}`, the whole equation."""
+    if not (box := _LAST_BOX.match(reply)):
+        return None
+    depth = 1
+    for brace in islice(_BRACE.finditer(reply, box.end()), MOST_CHARACTERS):
+        depth += 1 if brace[0] == "{" else -1
+        if not depth:
+            boxed, before = reply[box.end() : brace.start()], reply[: box.start(1) - 1]
+            if before.rstrip(" ").endswith("=") and boxed.strip().removeprefix("-").isdigit():
+                return reply[before.rfind("\n") + 1 : brace.end()]
+            return boxed
+    return None
+
+
+def _folded(text: str) -> bytes:
+    """In lower case, a byte for each character. Far quicker to search than with IGNORECASE."""
+    return text.encode("ascii", "replace").lower()
 
 
 def _bare(line: str) -> str:
