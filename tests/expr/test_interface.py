@@ -124,3 +124,17 @@ def test_the_name_of_a_game_stays_text():
     shown = expr.sweep(dataclasses.replace(DICE, name="<img src=x>"))._repr_html_()
     assert "Sweep of &lt;img src=x&gt;" in shown
     assert "<td>6 of 36 (16.6%)</td>" in shown
+
+
+def test_the_closest_value_shows_wherever_solutions_do():
+    found = expr.solve([2, 3], 7, closest=True)
+    assert str(found) == "Impossible: no expression makes 7. The closest is 3 * 2 = 6."
+    assert repr(found) == "<Solutions impossible: [], closest 6>"
+
+
+def test_a_notebook_shows_a_verdict_as_a_table_of_text():
+    shown = expr.check("8 / 3 = 8/3", [3, 3, 8, 8], 24, hint=True)._repr_html_()
+    assert all(f">{text}<" in shown for text in ("Wrong", "3 8 8/3", "yes", "3 - (8/3) = 1/3"))
+    assert "Distance" not in expr.check("4*6", [4, 6], 24)._repr_html_()
+    shown = expr.check("4 < 6", [4, 6], 24)._repr_html_()
+    assert "&lt;" in shown

@@ -64,15 +64,17 @@ class Solutions:
         return found if chosen.step > 0 else found[::-1]
 
     def __str__(self) -> str:
-        return "\n".join(self._preview(_MOST_SHOWN)) or self._refusal()
+        if self:
+            return "\n".join(self._preview(_MOST_SHOWN))
+        return self._refusal(self.closest and f"{self.closest} = {exact(self.closest.value)}")
 
     def __repr__(self) -> str:
-        return f"<Solutions {self.status}: [{shorten(', '.join(self._preview(3)), 200)}]>"
+        closest = f", closest {shorten(exact(self.closest.value))}" if self.closest else ""
+        return f"<Solutions {self.status}: [{shorten(', '.join(self._preview(3)), 200)}]{closest}>"
 
     def _repr_markdown_(self) -> str:
         if not self:
-            closest = self.closest and _equation(self.closest)
-            return self._refusal() + (f" The closest is {closest}." if closest else "")
+            return self._refusal(self.closest and _equation(self.closest))
         shown = self._first(_MOST_SHOWN)
         notes = [notebook.markdown_table(("", "Solution"), enumerate(map(_equation, shown), 1))]
         if len(shown) < self._length:
@@ -83,9 +85,10 @@ class Solutions:
             notes.append("A limit cut in, so there may be simpler ones.")
         return "\n\n".join(notes)
 
-    def _refusal(self) -> str:
+    def _refusal(self, closest: str | None) -> str:
         verdict = f"Not found{within(self.bounds)}" if self.bounds else "Impossible"
-        return f"{verdict}: no expression makes {shorten(exact(self.target))}."
+        refusal = f"{verdict}: no expression makes {shorten(exact(self.target))}."
+        return f"{refusal} The closest is {closest}." if closest else refusal
 
     def _preview(self, most: int) -> list[str]:
         shown = self._first(most)

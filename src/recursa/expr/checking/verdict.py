@@ -4,6 +4,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Literal, get_args
 
+from recursa.core.integers import shorten
+from recursa.expr import notebook
+from recursa.expr.wording import exact
+
 Reason = Literal[
     "ok",
     "unreadable",
@@ -65,3 +69,15 @@ class Verdict:
 
     def __repr__(self) -> str:
         return f"<Verdict {self}>"
+
+    def _repr_html_(self) -> str:
+        rows = {
+            "Reason": self.reason,
+            "Message": self.message,
+            "Distance": self.distance and shorten(exact(self.distance)),
+            "At hand": self.left and shorten(" ".join(map(exact, self.left)), 200),
+            "Solvable": self.solvable is not None and ("yes" if self.solvable else "no"),
+            "Hint": self.hint,
+        }
+        shown = {label: str(text) for label, text in rows.items() if text}
+        return notebook.html_table("Right" if self else "Wrong", shown)
