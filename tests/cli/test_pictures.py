@@ -27,16 +27,17 @@ def titles(monkeypatch):
     ("command", "title"),
     [
         ("expr solve 3 3 8 8 -t 24", "8 / (3 - 8 / 3) = 24"),
-        ("expr solve 2 3 -t 7 --closest", "3 * 2 = 6"),
+        ("expr solve 2 3 -t 7 --closest", "The closest to 7:\n3 * 2 = 6"),
         ("expr reach 1 2 --range 1..4", "3 targets can be made"),
         ("expr sweep --deck 1..3 --size 2 --range 1..4", "hands"),
         ("walk survival --board 4 --moves 2", "Board: 4x4. Moves: 2."),
         ("walk survival --board 4 --moves 2 --start a1", "The chance to survive, from 3,0"),
-        ("walk position --board 4 --moves 2 --start a1 --to a1", "The chance of the position"),
+        ("walk position --board 4 --moves 2 --start a1 --to a1", "stand on each cell"),
+        ("walk position --board 4 --moves 2 --to a1", "stand on 3,0, from each cell"),
         ("walk count --board 4 --moves 2 --start a1", "The number of paths"),
         ("walk lifetime --board 4 --start a1", "The expected lifetime"),
         ("walk hitting --board 4 --edge legal --start a1 --to b1", "The expected moves to arrive"),
-        ("walk hitting --board 4 --to b1", "The chance of arriving"),
+        ("walk hitting --board 4 --to b1", "returning), from each cell\nPiece: knight"),
         ("walk exits --board 4", "The chance that the walk ends"),
         ("walk stationary --board 4 --edge legal", "The share of time"),
         ("walk decay --board 4", "Where the last survivors are"),
@@ -112,9 +113,28 @@ def test_an_impossible_puzzle_has_no_picture(cli):
     assert list(Path().iterdir()) == []
 
 
+@pytest.mark.parametrize(
+    ("command", "status", "cause"),
+    [
+        ("lifetime --board 1e9 --steps 1 --start 999999990", 3, "--plot needs the answer"),
+        ("count --board inf --start 0,0 --moves 2", 2, "a finite board"),
+        ("count --moves 2 --sequence", 2, "--sequence"),
+    ],
+)
+def test_a_refusal_says_that_the_picture_is_its_cause(cli, command, status, cause):
+    outcome = cli("walk", *command.split(), "--plot", "p.png")
+    assert (outcome.status, cause in outcome.err) == (status, True)
+
+
 def test_a_missing_extra_names_its_command(cli, monkeypatch):
     for name in [name for name in sys.modules if name.startswith("recursa.plots")]:
         monkeypatch.delitem(sys.modules, name)
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     outcome = cli("hilbert", "draw", "--order", 1, "-o", "p.png")
     assert (outcome.status, 'pip install ".[plot]"' in outcome.err) == (2, True)
+
+
+@pytest.mark.parametrize("look_up", ["--key 99", "--cell 9,9", "--key 1 --cell 1,1"])
+def test_a_bad_look_up_leaves_no_picture(cli, titles, look_up):
+    outcome = cli("hilbert", "path", "3x2", *look_up.split(), "--plot", "p.png")
+    assert (outcome.status, titles) == (2, [])

@@ -78,14 +78,21 @@ def test_many_targets_are_found_by_the_axes_and_rare_ones_are_ringed(ax):
     assert targets(ax.collections[0].get_offsets()[:, ::-1]) == list(result.made)
 
 
-def test_all_positive_integers_are_drawn_as_far_as_they_are_dense(ax):
-    result = expr.reach([2, 3, 7, 19], solutions=False)
+@pytest.mark.parametrize(("numbers", "last"), [([2, 3, 7], 42), ([100, 200], 10), ([0, 0], 10)])
+def test_all_positive_integers_are_drawn_as_far_as_they_are_dense(ax, numbers, last):
+    result = expr.reach(numbers, solutions=False)
     plots.reach(result, ax=ax)
-    places = {int(text): place for place, text in written(ax).items()}
+    drawn = {int(text): shown_at(ax, *at) for at, text in written(ax).items()}
+    assert drawn == {n: n in result for n in range(1, last + 1)}
+    assert legend(ax) == ["made", "cannot be made"]
+    assert (f"drawn up to {last}" in ax.get_title()) == any(n > last for n in result.made)
+
+
+def test_a_list_of_targets_is_drawn_whole_and_its_gaps_claim_nothing(ax):
+    targets = [*range(1, 12), 14, 15, 16]
+    plots.reach(expr.reach([1, 2, 3, 4], targets, solutions=False), ax=ax)
+    assert sorted(map(int, written(ax).values())) == targets
     assert legend(ax)[-1] == "not listed"
-    assert f"drawn up to {max(places)}" in ax.get_title()
-    assert set(places) == {n for n in result.made + result.missing if n <= max(places)}
-    assert all(y * (ax.get_xlim()[1] + 0.5) + x + 1 == n for n, (x, y) in places.items())
 
 
 def test_a_bounded_search_does_not_claim_that_a_target_is_impossible(ax):

@@ -43,6 +43,12 @@ def test_each_cell_shows_its_number_at_its_row_and_column(ax, ask, words):
         assert float(written(ax)[column, row]) == pytest.approx(float(value), rel=5e-3)
 
 
+def test_the_chance_of_arriving_stands_in_for_infinite_moves(ax):
+    plots.heatmap(Walk(3, steps="1 -1").hitting(to=2), ax=ax)
+    assert "chance of arriving" in ax.get_title()
+    assert [shown_at(ax, x, 0) for x in range(3)] == pytest.approx([1 / 3, 2 / 3, 1 / 3])
+
+
 def test_exits_are_drawn_by_place_and_one_axis_as_a_strip(ax):
     result = LINE.exits(3)
     plots.heatmap(result, ax=ax)

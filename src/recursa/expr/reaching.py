@@ -82,6 +82,11 @@ class Reach:
         return notebook.formula(solution.format("latex")) if solution else "none"
 
 
+def is_endless(found: Reach) -> bool:
+    """Whether every positive integer was tried, so that any which is not made is missing."""
+    return found._endless
+
+
 def reach(
     puzzle: PuzzleLike = None,
     targets: Integers | None = None,

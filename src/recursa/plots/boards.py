@@ -39,14 +39,15 @@ MAX_SLICES = 1024
 _MEANINGS: dict[type, tuple[str, str]] = {
     Survival: ("The chance to survive, from each cell", "chance"),
     Lifetime: ("The expected lifetime, from each cell", "moves"),
-    Hitting: ("The expected moves to arrive, from each cell", "moves"),
+    Hitting: ("The expected moves to arrive (or return), from each cell", "moves"),
     Exits: ("The chance that the walk ends on each cell", "chance"),
     Stationary: ("The share of time on each cell, in the long run", "share"),
     Decay: ("Where the last survivors are", "share"),
-    Count: ("The number of paths, for each cell", "paths"),
+    Count: ("The number of paths, from each cell", "paths"),
     Answer: ("The chance of the position, for each cell", "chance"),
     CellMap: ("The value of each cell", "value"),
 }
+_ARRIVING = ("The chance of arriving (or returning), from each cell", "chance")
 _MOST_WRITTEN = 20  # Cells along a side of the sheet.
 _ROUGH = 1e-4  # With a larger error, the third digit may not hold.
 _BYTES_PER_CELL = 100
@@ -70,11 +71,10 @@ def heatmap(
     """
     canvas.check(ax, title, log)
     run = Run(**options)
-    cells = _cells_of(result)
+    cells, (usual, unit) = _subject(result)
     _check_size(cells, run)
     marks = read_marks(cells, walk, start, to)
     numbers, sheet = Magnitudes.of(cells, run), Sheet(cells.box)
-    usual, unit = next(_MEANINGS[kind] for kind in type(result).__mro__ if kind in _MEANINGS)
     if isinstance(result, Count) and result.mod:
         unit, log = f"paths, modulo {amount(result.mod)}", bool(log)
     log = numbers.span_decades if log is None else log
@@ -98,6 +98,14 @@ def heatmap(
     entries += draw_jumps(ax, sheet, walk.jumps if walk else ())
     canvas.legend(ax, entries)
     return ax
+
+
+def _subject(result: object) -> tuple[CellMap, tuple[str, str]]:
+    """The numbers to draw, with their heading and their unit."""
+    if isinstance(result, Hitting) and result.value == math.inf and result.probabilities:
+        return result.probabilities, _ARRIVING  # As in print: infinite moves say little.
+    cells = _cells_of(result)
+    return cells, next(_MEANINGS[kind] for kind in type(result).__mro__ if kind in _MEANINGS)
 
 
 def _cells_of(result: object) -> CellMap:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from recursa.core.errors import InputError
 from recursa.expr import Reach, Sweep
+from recursa.expr.reaching import is_endless
 from recursa.plots import canvas
 from recursa.plots.colours import BLUE, INK, PALE_ORANGE, PAPER, SHADES, ink_on
 from recursa.plots.lettering import room_in_cell, write
@@ -77,7 +78,7 @@ def reach(result: Reach | Sweep, *, title: str | None = None, ax: Axes | None = 
 
 def _hand(result: Reach, title: str | None, ax: Axes | None) -> Axes:
     grid, made = _Grid.of(_worth_drawing(result)), set(result.made)
-    is_cut = len(grid.targets) < result.value + len(result.missing)
+    is_cut = grid.targets[-1] < max(made, default=0)
     cut = f"; drawn up to {whole(grid.targets[-1])}" * is_cut
     usual = f"{counted(result.value, 'target')} can be made{cut}\n"
     if len(result.missing) > 1:
@@ -104,13 +105,12 @@ def _hand(result: Reach, title: str | None, ax: Axes | None) -> Axes:
     return ax
 
 
-def _worth_drawing(result: Reach) -> list[int]:
+def _worth_drawing(result: Reach) -> Sequence[int]:
     """A search of all positive integers ends in a sparse tail, which would crowd out its gaps."""
-    targets = sorted([*result.made, *result.missing])
-    if len(result.missing) != 1 or targets[0] != 1 or len(targets) <= _COLUMNS[0]:
-        return targets
-    dense = max(count for count, last in enumerate(targets, 1) if last <= _SPARSE * count)
-    return targets[:dense] if result.missing[0] <= dense > _COLUMNS[0] else targets
+    if not is_endless(result):
+        return sorted([*result.made, *result.missing])
+    dense = (last for count, last in enumerate(result.made, 1) if last <= _SPARSE * count)
+    return range(1, max(*dense, result.missing[0], _COLUMNS[0]) + 1)
 
 
 def _game(result: Sweep, title: str | None, ax: Axes | None) -> Axes:

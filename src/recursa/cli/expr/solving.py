@@ -16,7 +16,7 @@ from recursa.cli.expr.options import puzzle_argument, rule_options, style_option
 from recursa.cli.output import print_json, print_lines, remark
 from recursa.cli.plotting import PictureFile, plot_option
 from recursa.cli.progress import clear_progress
-from recursa.core.integers import to_text
+from recursa.core.integers import shorten, to_text
 from recursa.expr.printing import Format
 from recursa.expr.puzzle import make_puzzle
 from recursa.expr.sameness import Same
@@ -109,10 +109,14 @@ def solve(
 
 
 def _save_tree(plot: PictureFile, found: expr.Solutions) -> None:
-    if (shown := found[0] if found else found.closest) is None:
-        remark("There is no solution to draw.")
+    if found:
+        plot.save(lambda: recursa.plots.tree(found[0]))
+    elif closest := found.closest:
+        target, value = shorten(exact(found.target)), shorten(exact(closest.value))
+        title = f"The closest to {target}:\n{shorten(str(closest), 200)} = {value}"
+        plot.save(lambda: recursa.plots.tree(closest, title=title))
     else:
-        plot.save(lambda: recursa.plots.tree(shown))
+        remark("There is no solution to draw.")
 
 
 class _Listing:

@@ -53,8 +53,10 @@ def count(
 ) -> None:
     """The number of sequences of steps that never fall."""
     asked = {"moves": to_text(moves), "mod": None if mod is None else to_text(mod)}
-    if plot and (sequence or not walk.board.finite):
-        raise InputError("--plot draws the count from each cell of a finite board, not a sequence.")
+    if plot and sequence:
+        raise InputError("--plot draws the count from each cell, not a --sequence.")
+    if plot and not walk.board.finite:
+        raise InputError("--plot draws the count from each cell, which takes a finite board.")
     if sequence:
         counts = walk.counts(start, moves=moves, to=to, mod=mod, **options)
         if as_json:

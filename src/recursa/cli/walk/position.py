@@ -57,8 +57,19 @@ def position(
     digits = read_digits(digits, exact)
     answer = walk.position(start, moves=moves, to=to, exact=exact, digits=digits, **options)
     wider = partial(walk.position, start, moves=moves, exact=None, **options)
-    save_heatmap(plot, walk, answer, options, for_every_cell=wider, moves=moves, start=start, to=to)
     end = None if to is None else cell_text(walk.board.cell(to))
+    where = f"{end}, from each cell" if end and start is None else "each cell"
+    save_heatmap(
+        plot,
+        walk,
+        answer,
+        options,
+        for_every_cell=wider,
+        moves=moves,
+        heading=f"The chance to stand on {where}",
+        start=start,
+        to=to,
+    )
     if as_json:
         if end is None:
             afford_listing(answer.cells, options, hint="Or ask for one cell, with --to.")
