@@ -158,3 +158,14 @@ def test_approximations_are_ordered_beyond_doubles():
     tiny, tinier = (Approximation(Decimal(2), -(10**power), 1e-9) for power in (20, 30))
     assert 0 < tinier < tiny < Decimal("1e-999999") < Fraction(1, 10**400) < math.inf
     assert tiny != "2"
+
+
+@pytest.mark.parametrize("number", [10, 70, -1200, 168, 10**16, 1234 * 10**13])
+def test_a_round_number_is_written_out(number):
+    assert Answer(Fraction(number), "integers").decimal == str(number)
+    assert str(approximate(Decimal(number), 0.0)) == str(number)
+
+
+def test_a_round_number_of_more_digits_than_are_shown_has_an_exponent():
+    assert Answer(Fraction(10**17), "integers").decimal == "1e17"
+    assert f"{approximate(Decimal(1200), 0.0):.3g}" == "1.2e3"

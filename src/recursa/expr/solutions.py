@@ -66,7 +66,7 @@ class Solutions:
     def __str__(self) -> str:
         if self:
             return "\n".join(self._preview(_MOST_SHOWN))
-        return self._refusal(self.closest and f"{self.closest} = {exact(self.closest.value)}")
+        return self._refusal(lambda closest: f"{closest} = {exact(closest.value)}")
 
     def __repr__(self) -> str:
         closest = f", closest {shorten(exact(self.closest.value))}" if self.closest else ""
@@ -74,7 +74,7 @@ class Solutions:
 
     def _repr_markdown_(self) -> str:
         if not self:
-            return self._refusal(self.closest and _equation(self.closest))
+            return self._refusal(_equation)
         shown = self._first(_MOST_SHOWN)
         notes = [notebook.markdown_table(("", "Solution"), enumerate(map(_equation, shown), 1))]
         if len(shown) < self._length:
@@ -85,9 +85,10 @@ class Solutions:
             notes.append("A limit cut in, so there may be simpler ones.")
         return "\n\n".join(notes)
 
-    def _refusal(self, closest: str | None) -> str:
+    def _refusal(self, write: Callable[[Expression], str | None]) -> str:
         verdict = f"Not found{within(self.bounds)}" if self.bounds else "Impossible"
         refusal = f"{verdict}: no expression makes {shorten(exact(self.target))}."
+        closest = self.closest and write(self.closest)
         return f"{refusal} The closest is {closest}." if closest else refusal
 
     def _preview(self, most: int) -> list[str]:

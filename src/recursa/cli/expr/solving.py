@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import sys
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any, get_args
 
 import click
@@ -165,7 +166,7 @@ def _print_text(listing: _Listing, same: Same, every: bool) -> None:
 
 
 def _refusal(found: expr.Solutions, style: Format) -> Iterator[str]:
-    yield str(found)
+    yield str(replace(found, closest=None))
     if closest := found.closest:
         off = exact(abs(closest.value - found.target))
         yield f"The closest value is {exact(closest.value)}, off by {off}:"

@@ -45,12 +45,13 @@ def compounded(roundings: float, each: float = DOUBLE_ROUNDING) -> float:
 
 
 def exact_text(number: Decimal, exponent: int, most: int) -> str:
-    """`number * 10**exponent`. Trailing zeros are kept only where digits were rounded off."""
+    """`number * 10**exponent`. Zeros after the point are kept only if digits were rounded off."""
     if not number:
         return "0"
     digits, leading = round_digits(number, most)
     if Decimal(f"{digits}e{leading + 1 - most}") == number:
-        digits = digits.rstrip("0")
+        whole = leading + exponent + 1  # So that 70 is not written as 7e1.
+        digits = digits.rstrip("0").ljust(whole + (number < 0) if 0 < whole <= most else 0, "0")
     return scientific(digits, leading + exponent)
 
 
