@@ -88,6 +88,7 @@ def test_draw_takes_houses_and_values(cli, titles):
         ("2x2x2", 2, "cuboid"),
         ("--order 1 --houses 1", 2, "two numbers"),
         ("--order 1 --houses 1,5", 2, "1 to 4"),
+        ("--order 1 --memory-limit x", 2, "memory limit"),
         ("--values -", 2, "-o FILE"),
         ("--values - -o p.png", 2, "Line 2 must hold one number"),
     ],

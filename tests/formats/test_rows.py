@@ -105,7 +105,7 @@ def test_any_text_is_read_or_refused_by_line(text):
 
 
 def test_arguments_are_never_taken_for_names_or_comments():
-    assert read_arguments(["(7, 1)"]).rows == [("Argument 1", (7, 1))]
+    assert read_arguments(["(7, 1)"]) == [("Argument 1", (7, 1))]
     for argument in ("x,y", "#1", ""):
         with pytest.raises(InputError, match="Argument 2: "):
             read_arguments(["7,1", argument])

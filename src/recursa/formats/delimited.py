@@ -10,6 +10,8 @@ from recursa.formats.inputs import MAX_LINE, Line
 
 FENCE = "```"
 """Starts the lines around a table that was copied out of Markdown."""
+SPREADSHEET_ERROR = r"#(?:N/A|DIV/0!|NAME\?|NULL!|NUM!|REF!|VALUE!|SPILL!)"
+"""A pattern for a value gone missing, which looks like a comment."""
 
 _TOTAL = re.compile(r"(grand )?(totals?|totale|totaal|sum|summe|gesamt):?", re.IGNORECASE)
 _MOST_REREAD = 1000

@@ -7,14 +7,15 @@ A table that has other columns besides is CSV, with the delimiter of its header.
 
 import csv
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
 from typing import NamedTuple
 
 from recursa.core.errors import InputError, LimitError
 from recursa.core.integers import parse_integer, shorten
-from recursa.formats.delimited import FENCE, csv_rows, is_blank, refuse_totals
+from recursa.formats.delimited import FENCE, SPREADSHEET_ERROR, csv_rows, is_blank, refuse_totals
+from recursa.formats.digit_blocks import Block, leading_blocks
 from recursa.formats.inputs import Line
 from recursa.formats.names import fold
 from recursa.formats.text import normalize, split_lines
@@ -28,7 +29,7 @@ _PADDING = " \t\"'“”‘’"
 _BARE = re.compile(r"[0-9]++(?:([\t;, ])[0-9]++(?:\1[0-9]++)*+)?")
 _BRACKETED = re.compile(r"""\s*+"?[(\[](.*)[)\]]"?[\s,;]*+""")
 _COMMENT = re.compile(r" *+#++[ \r\n]")
-_NO_COMMENT = re.compile(r"#([,;|\t]|N/A|DIV/0!|NAME\?|NULL!|NUM!|REF!|VALUE!|SPILL!)")
+_NO_COMMENT = re.compile(rf"#[,;|\t]|{SPREADSHEET_ERROR}")
 _NUMBER_LIKE = re.compile(r"#.|[-+(\[]?(\.?\d|(nan|inf|na|n/a|null|none)$)", re.IGNORECASE)
 _DECIMAL = re.compile(r"([-+]?[0-9]+)[.,]([0-9]+)(?:[eE]\+?([0-9]{1,2}))?")
 _EXACT_IN_FLOAT = 2**53
@@ -50,7 +51,18 @@ class _Typed(NamedTuple):
 class Table(NamedTuple):
     names: tuple[str, ...]
     """The names of the columns that are read, if they have any."""
-    rows: Iterable[Row]
+    parts: Iterable[Block | Row]
+    """Any blocks come first."""
+
+    @property
+    def rows(self) -> Iterator[Row]:
+        return chain.from_iterable(map(rows_of, self.parts))
+
+
+def rows_of(part: Block | Row) -> Iterable[Row]:
+    if isinstance(part, Row):
+        return [part]
+    return (Row(f"Line {line}", row) for line, row in enumerate(part.numbers, part.first_line))
 
 
 @contextmanager
@@ -62,13 +74,12 @@ def naming(place: str) -> Iterator[None]:
         raise type(error)(f"{place}: {error}") from None
 
 
-def read_arguments(arguments: Iterable[str]) -> Table:
+def read_arguments(arguments: Iterable[str]) -> list[Row]:
     """Each argument as a row."""
-    rows = [
+    return [
         _row(f"Argument {number}", _fields(" ".join(split_lines(normalize(argument)))) or [""])
         for number, argument in enumerate(arguments, 1)
     ]
-    return Table((), rows)
 
 
 def read_table(lines: Iterable[Line], known_names: Iterable[Sequence[str]] = ()) -> Table:
@@ -93,7 +104,7 @@ def read_table(lines: Iterable[Line], known_names: Iterable[Sequence[str]] = ())
     if first is None:  # Words with no rows below them are a mistake, and fail as a row.
         return Table((), [_row(f"Line {header.number}", header.fields)] if header else [])
     if header is None or _is_title(header, first):
-        return Table((), _bare_rows(_typed(body), _leading_blanks(first.fields)))
+        return Table((), _bare_rows(first, body))
     # Columns on the left with no name hold nothing, or the row labels that pandas writes.
     return _named_table(header, range(_leading_blanks(header.fields), len(header.fields)), body)
 
@@ -108,18 +119,21 @@ def _is_title(words: _Typed, row: _Typed) -> bool:
     return words.number + 1 < row.number and len(words.fields) < len(row.fields)
 
 
-def _bare_rows(lines: Iterable[_Typed], margin: int) -> Iterator[Row]:
+def _bare_rows(first: _Typed, lines: Iterator[Line]) -> Iterator[Block | Row]:
     """Empty columns on the left of the first row are a margin, which the others must keep."""
-    for number, _, fields in lines:
+    margin = _leading_blanks(first.fields)
+    rest = yield from _blocks_like(first, range(margin, len(first.fields)), lines)
+    for number, _, fields in _typed(rest):
         if margin and any(fields[:margin]):
             raise InputError(f"Line {number} fills a column that is empty in the first row.")
         yield _row(f"Line {number}", fields[margin:])
 
 
 def _named_table(header: _Typed, columns: Sequence[int], lines: Iterator[Line]) -> Table:
-    def rows() -> Iterator[Row]:
+    def rows() -> Iterator[Block | Row]:
         fields: list[str] = []
-        for number, fields in _body(header, columns, lines):
+        rest = yield from _blocks_like(header, columns, lines)
+        for number, fields in _body(header, columns, rest):
             if len(fields) > len(header.fields):
                 raise InputError(
                     f"Line {number} does not fit the columns that line {header.number} names: "
@@ -132,6 +146,13 @@ def _named_table(header: _Typed, columns: Sequence[int], lines: Iterator[Line]) 
             refuse_totals(fields, lambda: f"Line {number}")
 
     return Table(tuple(header.fields[column] for column in columns), rows())
+
+
+def _blocks_like(
+    model: _Typed, columns: Sequence[int], lines: Iterator[Line]
+) -> Generator[Block, None, Iterator[Line]]:
+    delimiter = _delimiter(_uncommented(model.text)) or " "
+    return leading_blocks(lines, delimiter, len(model.fields), columns)
 
 
 def _body(
@@ -154,7 +175,7 @@ def _body(
 
 def _typed(lines: Iterable[Line]) -> Iterator[_Typed]:
     for number, text in lines:
-        if bare := _BARE.fullmatch(line := text.rstrip("\r\n")):  # Nearly all of a long file.
+        if bare := _BARE.fullmatch(line := text.rstrip("\r\n")):
             yield _Typed(number, line, line.split(bare[1]))
         elif "\0" in line:
             raise InputError(f"Line {number} is not text. Save a workbook as CSV first.")

@@ -60,12 +60,13 @@ def draw(
 
     Cells are (x, y) with y upwards. With --houses they are (row, column) from the top left.
     """
+    run = Run(**options)
     picture = None if output is None else PictureFile.checked(output, overwrite)
     pair = None if houses is None else _two_houses(houses)
     if values is not None:
         if shape or pair or not picture:
             raise InputError("--values needs -o FILE, and takes neither a shape nor --houses.")
-        with open_input(values, run := Run(**options)) as file:
+        with open_input(values, run) as file:
             numbers = read_numbers(file.lines(errors="replace"), run)
         picture.save(lambda: recursa.plots.sequence(numbers, order=order, **options))
     elif picture:
@@ -84,7 +85,7 @@ def _subject(shape: Sequence[str], order: int | None) -> int | list[int]:
 
 
 def _two_houses(text: str) -> Sequence[int]:
-    numbers = [number for row in read_arguments([text]).rows for number in row.numbers]
+    numbers = [number for row in read_arguments([text]) for number in row.numbers]
     if len(numbers) != 2:
         raise InputError(f"--houses takes two numbers, such as 3,52, not {shorten(text)!r}.")
     return numbers

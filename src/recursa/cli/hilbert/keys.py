@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
@@ -17,15 +17,24 @@ from recursa.cli.command import FILE, INTEGER, Command, json_option, run_options
 from recursa.cli.output import print_lines, remark
 from recursa.core.integers import shorten, to_text
 from recursa.core.run import Run
+from recursa.formats.digit_blocks import Block
 from recursa.formats.inputs import Line, open_input
 from recursa.formats.judge import read_cases
-from recursa.formats.rows import MAX_ROW_CHARACTERS, Row, naming, read_arguments, read_table
+from recursa.formats.rows import (
+    MAX_ROW_CHARACTERS,
+    Row,
+    naming,
+    read_arguments,
+    read_table,
+    rows_of,
+)
 
 if TYPE_CHECKING:
     from recursa.core.run import RunOptions
 
 _FEW_ROWS = 10_000  # Fewer are converted one by one before NumPy would have loaded.
 _BATCH_BITS = 2**21  # Of the numbers that are converted at once, and of their answers.
+_BLOCK_ANSWER_BITS = 512  # Rows with answers no longer than this are converted a block at a time.
 _MAX_JSON_ORDER = 53  # Past this, a reader that takes numbers as doubles would round coordinates.
 
 HOUSES_EXAMPLE = r"printf '2\n2 3 8\n3 63 48\n' | recursa hilbert houses"
@@ -82,14 +91,15 @@ def encode(
     """
     run = Run(**options)
     answers = _Answers(run, as_json)
-    with _rows(points, path, [("x", "y", "z"), ("x", "y")], run) as rows:
-        first = list(islice(rows, 1))
+    with _parts(points, path, [("x", "y", "z"), ("x", "y")], run) as parts:
+        head = list(islice(parts, 1))
+        first = [next(iter(rows_of(part))) for part in head]
         dims = len(first[0].numbers) if first else 2
         if dims < 2:
             raise InputError(f"{first[0].place}: A point is two or more numbers, such as 7,1.")
         hilbert.decode(0, order=order, dims=dims)  # A bad option is no line's fault.
         rule = f"The first point has {dims} coordinates"
-        batches = _batches(chain(first, rows), dims, rule, order * dims)
+        batches = _batches(chain(head, parts), dims, rule, order * dims)
         for keys in _converted(partial(hilbert.encode, order=order), batches, run):
             answers.add(map(to_text, keys))
     answers.print()
@@ -111,8 +121,9 @@ def decode(
     hilbert.decode(0, order=order, dims=dims)  # A bad option is no line's fault.
     run = Run(**options)
     answers = _Answers(run, as_json)
-    with _rows(keys, path, [("key",)], run) as rows:
-        batches = _batches(rows, 1, "A key is one number, without separators", (order + 8) * dims)
+    with _parts(keys, path, [("key",)], run) as parts:
+        rule = "A key is one number, without separators"
+        batches = _batches(parts, 1, rule, (order + 8) * dims)
         for points in _converted(partial(hilbert.decode, order=order, dims=dims), batches, run):
             answers.add(
                 _json_point(point, order) if as_json else ",".join(map(to_text, point))
@@ -154,23 +165,42 @@ def _lines(path: str, run: Run) -> Iterator[Iterator[Line]]:
 
 
 @contextmanager
-def _rows(
+def _parts(
     arguments: Sequence[str], path: str | None, names: Iterable[Sequence[str]], run: Run
-) -> Iterator[Iterator[Row]]:
+) -> Iterator[Iterator[Block | Row]]:
     if arguments and path is not None:
         raise InputError("Give either arguments or --input, not both.")
     if arguments and list(arguments) != ["-"]:
-        yield iter(read_arguments(arguments).rows)
+        yield iter(read_arguments(arguments))
         return
     with _lines("-" if path is None else path, run) as lines:
         table = read_table(lines, names)
         if table.names:
             remark(f"Columns read: {shorten(', '.join(table.names), 200)}.")
-        yield iter(table.rows)
+        yield iter(table.parts)
 
 
-def _batches(rows: Iterable[Row], width: int, rule: str, answer_bits: int) -> Iterator[list[Row]]:
+class _Batch(NamedTuple):
+    numbers: list[tuple[int, ...]]
+    rows: Iterable[Row]
+    """The same with their places, which a block works out only if they are asked for."""
+
+
+def _batches(
+    parts: Iterator[Block | Row], width: int, rule: str, answer_bits: int
+) -> Iterator[_Batch]:
     """Rows of `width` numbers, a few tens of milliseconds' work at a time."""
+    is_short = answer_bits <= _BLOCK_ANSWER_BITS
+    for part in parts:
+        if is_short and isinstance(part, Block) and len(part.numbers[0]) == width:
+            yield _Batch(part.numbers, rows_of(part))
+            continue
+        rest = chain.from_iterable(map(rows_of, chain([part], parts)))
+        for rows in _grouped(rest, width, rule, answer_bits):
+            yield _Batch([row.numbers for row in rows], rows)
+
+
+def _grouped(rows: Iterable[Row], width: int, rule: str, answer_bits: int) -> Iterator[list[Row]]:
     batch, bits = [], 0
     for row in rows:
         if len(row.numbers) != width:
@@ -185,19 +215,19 @@ def _batches(rows: Iterable[Row], width: int, rule: str, answer_bits: int) -> It
 
 
 def _converted(
-    convert: Callable[..., Any], batches: Iterable[list[Row]], run: Run
+    convert: Callable[..., Any], batches: Iterable[_Batch], run: Run
 ) -> Iterator[list[Any]]:
     """`convert` of each point or key. A failure names its row."""
     seen = 0
     for batch in batches:
-        values = [numbers if len(numbers) > 1 else numbers[0] for _, numbers in batch]
-        seen += len(batch)
+        values = [numbers if len(numbers) > 1 else numbers[0] for numbers in batch.numbers]
+        seen += len(values)
         if seen >= _FEW_ROWS or run.backend == "compiled":
             with suppress(InputError):  # It names an index. Going one by one finds the line.
                 yield convert(values, backend=run.backend, workers=run.workers).tolist()
                 continue
         results = []
-        for row, value in zip(batch, values, strict=True):
+        for row, value in zip(batch.rows, values, strict=True):
             run.check()
             with naming(row.place):
                 results.append(convert(value))

@@ -57,20 +57,18 @@ def path(
     repeated, and answer at once on shapes far too large to list.
     """
     curve, run = hilbert.path(read_sides(" ".join(shape))), Run(**options)
-    if plot:
-        plot.save(lambda: recursa.plots.curve(curve))
     if keys and cells:
         raise InputError("Give either --key or --cell, not both.")
-    if cells:
-        rows = [row.numbers for row in read_arguments(cells).rows]
-        found = list(map(to_text, _look_up(curve.encode, rows, run)))
-        if as_json:
-            print_json({"value": found})
-        else:
-            print_lines(found)
-        return
+    rows = [row.numbers for row in read_arguments(cells)]
+    found = list(map(to_text, _look_up(curve.encode, rows, run)))
     batches = [_look_up(curve.decode, keys, run)] if keys else _batches(curve, as_json, run)
-    if as_json:
+    if plot:  # After the look-ups, so that a bad one leaves no picture.
+        plot.save(lambda: recursa.plots.curve(curve))
+    if cells and as_json:
+        print_json({"value": found})
+    elif cells:
+        print_lines(found)
+    elif as_json:
         _print_json_cells(batches, as_strings=max(curve.shape) > _MAX_JSON_SIDE)
     else:
         line = ",".join(["%d"] * curve.dims)
