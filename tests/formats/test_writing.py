@@ -1,13 +1,15 @@
 import csv
 import errno
 import json
+import threading
+from contextlib import suppress
 from pathlib import Path
 
 import pyarrow.parquet
 import pytest
 
 from recursa import InputError
-from recursa.formats import writing
+from recursa.formats import atomic, writing
 from recursa.formats.atomic import atomic_file, atomic_folder
 from recursa.formats.writing import record_writer
 
@@ -108,3 +110,22 @@ def test_the_earlier_folder_returns_if_the_new_one_cannot_move_in(tmp_path, monk
     with pytest.raises(InputError), atomic_folder(tmp_path / "out", overwrite=True) as draft:
         (draft / "new").touch()
     assert (names(tmp_path), names(tmp_path / "out")) == (["out"], ["kept"])
+
+
+def test_a_writer_waits_while_its_draft_is_abandoned(tmp_path, monkeypatch):
+    """If it went on, it would blame the disk, and end the process before the draft was gone."""
+    monkeypatch.setattr(atomic, "_moving", lock := threading.Lock())
+    abandoned = threading.Event()
+
+    def write():
+        with suppress(InputError), atomic_file(tmp_path / "out") as draft:
+            atomic.abandon_drafts()
+            abandoned.set()
+            draft.write_text("late")
+
+    (writer := threading.Thread(target=write, daemon=True)).start()
+    abandoned.wait()
+    writer.join(0.05)
+    assert (writer.is_alive(), list(tmp_path.iterdir())) == (True, [])
+    lock.release()
+    writer.join()

@@ -56,9 +56,9 @@ def abandon_drafts() -> None:
 def _staged(path: PathLike, overwrite: bool, is_folder: bool) -> Iterator[Path]:
     name = os.fspath(path)
     place = Path(os.path.realpath(name))  # A link stays, and what it points to is replaced.
-    stage = _make_stage(name, place, overwrite, is_folder)
+    with _moving:
+        _stages.add(stage := _make_stage(name, place, overwrite, is_folder))
     try:
-        _stages.add(stage)
         draft = stage / place.name
         yield draft
         _flush(draft)
@@ -70,8 +70,10 @@ def _staged(path: PathLike, overwrite: bool, is_folder: bool) -> Iterator[Path]:
             raise
         raise _cannot_write(name, error) from None
     finally:
-        shutil.rmtree(stage, ignore_errors=True)
-        _stages.discard(stage)
+        # If the drafts are being abandoned this waits, or the process could end halfway through.
+        with _moving:
+            shutil.rmtree(stage, ignore_errors=True)
+            _stages.discard(stage)
 
 
 def _make_stage(name: str, place: Path, overwrite: bool, is_folder: bool) -> Path:
