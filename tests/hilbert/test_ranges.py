@@ -265,3 +265,16 @@ def test_a_notebook_shows_a_table_of_bounded_size():
 def test_a_box_of_very_long_keys_is_refused():
     with pytest.raises(LimitError, match="65,536"):
         hilbert.ranges(*BOX, order=2**15 + 1)
+
+
+@pytest.mark.parametrize("max_ranges", [None, 3])
+def test_the_time_limit_holds_once_the_cover_is_found(max_ranges, monkeypatch):
+    exact = cover.exact
+
+    def use_up_the_time(root, limit, run):
+        found, run.time_limit = exact(root, limit, run), 1e-9
+        return found
+
+    monkeypatch.setattr(cover, "exact", use_up_the_time)
+    with pytest.raises(LimitError, match="time limit"):
+        hilbert.ranges((3, 3), (8, 10), order=5, max_ranges=max_ranges)

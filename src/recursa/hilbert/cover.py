@@ -5,8 +5,10 @@ every gap open. The best cover by m ranges leaves open the m - 1 widest, and clo
 """
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
 from heapq import heappop, heappush, heappushpop
-from typing import NamedTuple
+from itertools import islice
+from typing import NamedTuple, TypeVar
 
 from recursa.core.run import Run
 from recursa.hilbert.key_blocks import (
@@ -25,6 +27,9 @@ _EFFORT, _LEAST_EFFORT = 8, 64  # Splits for each range allowed, and on top of t
 _MEMO_BYTES = 2**25
 _RANGE_BYTES = 250  # With its share of the lists that it passes through; long keys take more.
 _STEPS_PER_CHECK = 256
+_ITEMS_PER_CHECK = 2**14
+
+Item = TypeVar("Item")
 
 Edges = list[int]
 """The keys at which ranges start and stop, in turn. A range stops just past its last key."""
@@ -85,7 +90,7 @@ def at_most(root: Block, count: int, run: Run) -> Cover:
     if (cover := exact(root, effort, run)) is None:
         _afford(root, 2 * effort, run)
         cover = _search(root, count - 1, effort, run)
-    return _close_narrowest(cover, count - 1)
+    return _close_narrowest(cover, count - 1, run)
 
 
 def _afford(root: Block, ranges: int, run: Run) -> None:
@@ -94,14 +99,25 @@ def _afford(root: Block, ranges: int, run: Run) -> None:
     run.afford(_DOING, memory=memory, hint="A small --max needs less.")
 
 
-def _close_narrowest(cover: Cover, keep: int) -> Cover:
+def _close_narrowest(cover: Cover, keep: int, run: Run) -> Cover:
     """The cover with only its `keep` widest gaps left open."""
     edges, flaws = cover
     if len(edges) // 2 - 1 <= keep:
         return cover
-    gaps = sorted(range(1, len(edges) - 1, 2), key=lambda i: edges[i] - edges[i + 1])
-    inner = [edge for i in sorted(gaps[:keep]) for edge in edges[i : i + 2]]
-    return Cover([edges[0], *inner, edges[-1]], flaws + [edges[i] for i in gaps[keep:]])
+    starts, stops = edges[1:-1:2], edges[2::2]
+    widths = [stop - start for start, stop in watched(zip(starts, stops, strict=True), run)]
+    gaps = sorted(range(len(widths)), key=widths.__getitem__, reverse=True)
+    inner = [edge for i in watched(sorted(gaps[:keep]), run) for edge in (starts[i], stops[i])]
+    closed = [starts[i] for i in watched(gaps[keep:], run)]
+    return Cover([edges[0], *inner, edges[-1]], flaws + closed)
+
+
+def watched(items: Iterable[Item], run: Run) -> Iterator[Item]:
+    """The same items, under the run's time limit."""
+    rest = iter(items)
+    while batch := list(islice(rest, _ITEMS_PER_CHECK)):
+        run.check()
+        yield from batch
 
 
 def _search(root: Block, wanted: int, effort: int, run: Run) -> Cover:

@@ -131,10 +131,11 @@ def ranges(
 
     root = key_blocks.root(*box.outer, grid.order)
     edges, flaws = _cover(root, max_ranges, run)
-    value = tuple(zip(edges[::2], [stop - 1 for stop in edges[1::2]], strict=True))
+    spans = zip(edges[::2], edges[1::2], strict=True)
+    value = tuple((start, stop - 1) for start, stop in cover.watched(spans, run))
     # A range ends on a face of the box, and a face between values cuts through its cells.
     inside = [box.inner == box.outer] * len(value)
-    for key in flaws:
+    for key in cover.watched(flaws, run):
         inside[bisect_right(edges, key) // 2] = False
     cells = key_blocks.cells_inside(root)
     return Ranges(value, tuple(inside), cells, box.outer, grid.order, grid.dims)
