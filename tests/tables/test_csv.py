@@ -163,6 +163,14 @@ def test_a_row_past_the_limit_is_refused(save, start, monkeypatch):
         values(save("x,y\n" + start + "b" * 200))
 
 
+@pytest.mark.parametrize("batch_bytes", [1, 12, 40])
+def test_a_quoted_cell_may_run_over_many_blocks(save, batch_bytes):
+    cells = ["a\n" * 9, 'b\n"\n""c', "d", "\r\n\ne"]
+    path = save("x,y\n" + "\n".join('1,"{}"'.format(cell.replace('"', '""')) for cell in cells))
+    batches = CsvSource([path]).read(0, None, batch_bytes)
+    assert [cell for batch in batches for cell in batch["y"].to_pylist()] == cells
+
+
 def test_files_may_order_their_columns_differently_but_not_have_others(save):
     first = save("x,y\n1,2\n", "a.csv")
     source = CsvSource([first, save("Y;X\n4;3\n", "b.csv")], ["x", "y"])

@@ -175,6 +175,9 @@ def test_an_error_names_the_row_and_column_of_the_table(tmp_path):
         tables.sort_table(pq.read_table(table), **how)
     with pytest.raises(InputError, match=r"^Cannot sort by 'a,b'\."):
         tables.sort_table(pa.table({"x": [1], "a,b": [b""]}), by='x, "a,b"')
+    for scaling in {"bounds": (0, 0, 1, 1)}, {"method": "linear"}:
+        with pytest.raises(InputError, match=r"^Cannot sort by 'city'\. .*[Ss]trings"):
+            tables.sort_table(pa.table({"x": [1], "city": ["Bern"]}), by="x,city", **scaling)
 
 
 def test_a_rerun_does_not_take_its_output_for_more_rows(table, tmp_path):
@@ -234,6 +237,8 @@ def test_the_command_shares_keys_between_batches(cli, table, tmp_path):
     batch = write(tmp_path / "batch.parquet", [(0.5, 0.5)])
     assert cli("hilbert", "sort", batch, "-o", second, "--by", "x,y", "--like", first).status == 0
     assert tables.read_layout(second).scale == tables.read_layout(first).scale
+    swapped = cli("hilbert", "sort", batch, "-o", second, "--by", "Y,x", "--like", first)
+    assert (swapped.status, "is sorted by x,y" in swapped.err) == (2, True)
 
 
 @pytest.mark.parametrize(
@@ -241,6 +246,7 @@ def test_the_command_shares_keys_between_batches(cli, table, tmp_path):
     [
         (["--by", "x,z"], "The columns are: 'x', 'y', 'row'"),
         (["--by", "x"], "2 to 8 columns"),
+        (["--by", "x,y,x"], "'x' twice"),
         (["--by", "x,y,row", "--order", 22], "up to 21"),
         (["--by", "x,y", "--key-column", "ROW"], "already"),
         (["--by", "x,y", "--row-group-rows", 0], "at least 1"),

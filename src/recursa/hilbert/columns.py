@@ -5,6 +5,7 @@ pandas and Arrow are recognised by their methods, and imported only by way of th
 
 import math
 from collections.abc import Iterator, Mapping, Sequence, Set
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -86,11 +87,18 @@ def read_points(arguments: Sequence[Any], run: Run) -> Points:
     columns = []
     for number, (axis, (_, nulls)) in enumerate(zip(axes, given, strict=True)):
         missing = None if nulls is None else np.broadcast_to(nulls, shape).reshape(-1)
-        try:
+        with on_axis(number):
             columns.append(_surveyed(_plain(axis.reshape(-1), missing, run), run))
-        except InputError as error:
-            raise InputError(f"Axis {number}: {error}") from None
     return Points(columns, shape)
+
+
+@contextmanager
+def on_axis(number: int) -> Iterator[None]:
+    """Name the axis in any error about the input."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"Axis {number}: {error}") from None
 
 
 def _split(points: Any) -> list[_Given]:

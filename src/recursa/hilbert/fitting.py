@@ -15,7 +15,7 @@ from recursa.core.run import Run
 from recursa.hilbert import values
 from recursa.hilbert.arrays import Array
 from recursa.hilbert.axes import Axis, Linear, Rank
-from recursa.hilbert.columns import Column, Points, chunks
+from recursa.hilbert.columns import Column, Points, chunks, on_axis
 from recursa.hilbert.corners import corner, read_bounds
 from recursa.hilbert.scale import Method, Scale, checked_order, default_order
 
@@ -97,12 +97,17 @@ def fit(
         surveys = surveys or _surveys(len(columns), bounds, method)
         if len(columns) != len(surveys):
             raise InputError(f"A batch has {len(columns)} axes, and the first had {len(surveys)}.")
-        for survey, column in zip(surveys, columns, strict=True):
-            survey.add(column, run)
+        for number, (survey, column) in enumerate(zip(surveys, columns, strict=True)):
+            with on_axis(number):
+                survey.add(column, run)
     if not surveys:
         raise InputError("There is no batch to fit a scale to.")
     order = default_order(len(surveys)) if order is None else checked_order(order)
-    return Scale(order, tuple(survey.axis(order) for survey in surveys))
+    axes = []
+    for number, survey in enumerate(surveys):
+        with on_axis(number):
+            axes.append(survey.axis(order))
+    return Scale(order, tuple(axes))
 
 
 def _surveys(dims: int, bounds: Any, method: str | Sequence[str]) -> list[_Survey]:

@@ -16,7 +16,7 @@ from recursa.core.threads import parallel_map
 from recursa.hilbert import arrays, bulk, values
 from recursa.hilbert.arrays import Array
 from recursa.hilbert.axes import Axis, Linear, Rank
-from recursa.hilbert.columns import Column, Points, chunks, union
+from recursa.hilbert.columns import Column, Points, chunks, on_axis, union
 from recursa.hilbert.scale import Scale
 
 Rule = Callable[[Array], Array]
@@ -45,9 +45,10 @@ def keys(
 def _cells(points: Points, scale: Scale, clip: bool, run: Run) -> tuple[Array, Array | None]:
     if len(points.columns) != scale.dims:
         raise InputError(f"The points have {len(points.columns)} axes, and the scale {scale.dims}.")
-    columns = [
-        each.as_kind(axis.kind) for each, axis in zip(points.columns, scale._axes, strict=True)
-    ]
+    columns = []
+    for number, (column, axis) in enumerate(zip(points.columns, scale._axes, strict=True)):
+        with on_axis(number):
+            columns.append(column.as_kind(axis.kind))
     missing = union([column.missing for column in columns])
     if not clip:
         _refuse_strays(Points(columns, points.shape), scale, missing)

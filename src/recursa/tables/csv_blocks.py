@@ -50,11 +50,12 @@ class CsvFile:
 
     def blocks(self, size: int) -> Iterator["Block"]:
         """The rows below the header, about `size` bytes at a time."""
-        line, rest = 1, b""
+        line, rest, is_quoted = 1, b"", False
         with self._in_utf8() as (stream, done):
             is_over = False
             while not is_over:
-                data, is_over = self._read_on(stream, rest, size, line)
+                read = self._read_to_a_quote if is_quoted else self._read_on
+                data, is_over = read(stream, rest, size, line)
                 # A last carriage return may be half of a line ending.
                 start, end = 0, max(data.rfind(b"\n"), data.rfind(b"\r", 0, -1)) + 1
                 while line <= self.dialect.header_lines and (top := _LINE.match(data, start, end)):
@@ -63,20 +64,37 @@ class CsvFile:
                 if whole and not whole.isspace():
                     yield Block(self, line, whole, done())
                 line, rest = line + _lines(whole), opened + data[end:]
+                is_quoted = bool(opened) and b'"' not in data[end:]
         if rest:
             raise self._bad_quote(line)
 
-    def _read_on(
+    def _read_to_a_quote(
         self, stream: pa.NativeFile, rest: bytes, size: int, line: int
     ) -> tuple[bytes, bool]:
-        """The `rest` of a row with what follows it, and whether that is the end of the file."""
-        if len(rest) > MAX_ROW_BYTES:
+        """As `_read_on`, within an open cell. Nothing but a quote can end that."""
+        parts, held = [rest], len(rest)
+        while more := self._more(stream, held, size, line):
+            parts.append(more)
+            if b'"' in more:
+                return b"".join(parts), False
+            held += len(more)
+        raise self._bad_quote(line)
+
+    def _more(self, stream: pa.NativeFile, held: int, size: int, line: int) -> bytes:
+        """What follows the `held` bytes of a row."""
+        if held > MAX_ROW_BYTES:
             raise LimitError(
                 f"{self.place(line)}: a row may have up to {MAX_ROW_BYTES:,} bytes. "
                 "Perhaps a quote is not closed."
             )
         # A long row makes for long reads, or it would be searched over and over.
-        more = stream.read(max(size, min(3 * len(rest), MAX_ROW_BYTES + 1 - len(rest))))
+        return bytes(stream.read(max(size, min(3 * held, MAX_ROW_BYTES + 1 - held))))
+
+    def _read_on(
+        self, stream: pa.NativeFile, rest: bytes, size: int, line: int
+    ) -> tuple[bytes, bool]:
+        """The `rest` of a row with what follows it, and whether that is the end of the file."""
+        more = self._more(stream, len(rest), size, line)
         return (rest + more, False) if more else (rest.removesuffix(_DOS_END) + b"\n", True)
 
     @contextmanager

@@ -100,6 +100,8 @@ def column_names(by: object) -> list[str] | None:
         raise InputError(f"--by must be names of columns, such as x,y, not {shorten(repr(by))}.")
     if not 1 <= len(names) <= MAX_AXES:
         raise _wrong_count(len(names))
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise InputError(f"--by names {shorten(twice[0])!r} twice. Each axis needs its own column.")
     return names
 
 

@@ -79,7 +79,7 @@ def sort(
 
     how["method"] = method.replace(" ", "").split(",") if "," in method else method
     how["bounds"] = None if bounds is None else read_bounds(bounds)
-    how["scale"] = None if like is None else tables.read_layout(like).scale
+    how["scale"] = None if like is None else _shared_scale(like, how["by"])
     with connected(scheduler) as client:
         done = tables.sort(inputs, output, client=client, **how, **options)
     if plot and len(done.boxes_after):
@@ -103,3 +103,18 @@ def sort(
     if done.missing:
         remark(f"Rows without a point, which went last: {done.missing:,}.")
     print_lines([str(done)])
+
+
+def _shared_scale(like: str, by: str | None) -> "recursa.hilbert.Scale":
+    """Columns may have other names than in `like`, but the same ones must keep their axes."""
+    from recursa.formats.names import fold
+    from recursa.tables import read_layout
+    from recursa.tables.keys import column_names
+
+    layout = read_layout(like)
+    ours, theirs = (list(map(fold, names)) for names in (column_names(by) or (), layout.by))
+    if ours != theirs and sorted(ours) == sorted(theirs):
+        raise recursa.InputError(
+            f"{like} is sorted by {','.join(layout.by)}. For its keys, give --by in that order."
+        )
+    return layout.scale
