@@ -9,13 +9,13 @@ import numpy as np
 
 from recursa.core.run import Run
 from recursa.core.threads import parallel_map
-from recursa.expr import kernels
+from recursa.expr import kernels, words
 from recursa.expr.arithmetic import Arithmetic, Value
 from recursa.expr.grammar import Grammar
-from recursa.expr.kernels import ANY, Block, Program, Sieve, Slots, Store, Words
 from recursa.expr.space import Space
 from recursa.expr.tables import Hit, Node, Way
 from recursa.expr.trees import Tree
+from recursa.expr.words import ANY, Block, Program, Sieve, Slots, Store, Words
 
 Array = TypeVar("Array", Words, Slots, Sieve)
 _Built = tuple[Words, Slots, Sieve]
@@ -56,17 +56,17 @@ def _shape(grammar: Grammar, short: int) -> _Shape:
             steps[index].append((left, op, right, 1 + mirrored, shorter))
             known, other = (right, left) if shorter else (left, right)
             if sizes[other] > short:
-                undo = (kernels.LEFT_OF if shorter else kernels.RIGHT_OF)[op]
+                undo = (words.LEFT_OF if shorter else words.RIGHT_OF)[op]
                 steps[len(parts) + other].append((len(parts) + index, undo, known, 0, 0))
     long = grammar.levels[short + 1 :]
     wanted = [[len(parts) + index for index in level] for level in reversed(long)]
     levels = [*grammar.levels[: short + 1], *wanted, *long]
-    stages = [kernels.MET if size > short else kernels.WHOLE for size in sizes]
+    stages = [words.MET if size > short else words.WHOLE for size in sizes]
     return _Shape(
         np.array(list(chain.from_iterable(steps)), np.int64).reshape(-1, 5),
         spans := _spans([len(own) for own in steps]),
         spans[:, 0].tolist(),
-        np.array(stages + [kernels.WANTED] * len(parts), np.int64),
+        np.array(stages + [words.WANTED] * len(parts), np.int64),
         np.array(list(chain.from_iterable(levels)), np.int64),
         list(accumulate(map(len, levels))),
     )
@@ -115,7 +115,7 @@ class CompiledTables:
         self._shape = _shape(space.grammar, short)
         self._roots = np.array(list(space.roots), np.int64)
         self._found = np.empty((256, 3), np.int64)
-        self._primes = [1 << kernels.PRIME_BITS]
+        self._primes = [1 << words.PRIME_BITS]
         while True:
             self._primes = [0] if arithmetic.whole else _primes(height, self._primes[-1])
             try:
@@ -131,7 +131,7 @@ class CompiledTables:
         for target, root, place in self._collect(
             kernels.find_hits, self._roots, self._seeds(sought)
         ):
-            trees = rows.item(heads.item(root, kernels.START) + place, kernels.COUNT)
+            trees = rows.item(heads.item(root, words.START) + place, words.COUNT)
             hit = Hit((root, place), self.space.roots[root], trees)
             hits.setdefault(sought[target], []).append(hit)
         return hits
@@ -160,16 +160,16 @@ class CompiledTables:
         made: set[int] = set()
         primes, bound = self._store.primes, self.space.puzzle.height
         for root in self.space.roots:
-            start, size = self._store.heads[root, [kernels.START, kernels.SIZE]]
-            lanes = self._store.rows[start : start + size, kernels.VALUE :][:, : len(primes)]
+            start, size = self._store.heads[root, [words.START, words.SIZE]]
+            lanes = self._store.rows[start : start + size, words.VALUE :][:, : len(primes)]
             signed = np.where(lanes > bound, lanes - primes, lanes)
             small = (signed == signed[:, :1]).all(axis=1) & (abs(signed[:, 0]) <= bound)
             made.update(signed[small, 0].tolist())
         return made
 
     def _that_match(self, leaves: list[Tree], node: Node) -> Iterator[Tree]:
-        row = self._store.rows[self._store.heads[node[0], kernels.START] + node[1]]
-        lanes = row[kernels.VALUE :][: len(self._primes)].tolist()
+        row = self._store.rows[self._store.heads[node[0], words.START] + node[1]]
+        lanes = row[words.VALUE :][: len(self._primes)].tolist()
         return (leaf for leaf in leaves if self._lanes(leaf.value) == lanes)
 
     def _any(self, index: int, after: str = "") -> Iterator[Node]:
@@ -177,7 +177,7 @@ class CompiledTables:
         if self.space.grammar.sizes[index] > self._short and self.arithmetic.free:
             yield index, None
             return
-        size, zero = self._store.heads[index, [kernels.SIZE, kernels.ZERO]].tolist()
+        size, zero = self._store.heads[index, [words.SIZE, words.ZERO]].tolist()
         yield from ((index, place) for place in range(size) if place != zero or after != "/")
 
     def _collect(self, find: Callable[..., int], *arguments: object) -> list[list[int]]:
@@ -220,12 +220,12 @@ class CompiledTables:
         return Program(steps, step_spans, stages, self._seeds(values + targets), spans)
 
     def _block(self, rows: int, largest: int) -> Block:
-        lanes, slots = len(self._primes), kernels.SLOTS_PER_ROW * rows
+        lanes, slots = len(self._primes), words.SLOTS_PER_ROW * rows
         return Block(
             rows=np.empty((rows, 2 if self.arithmetic.whole else 1 + 2 * lanes), np.int64),
             slots=np.empty(slots, np.int32),
             sieves=np.empty(slots, np.uint8),
-            scratch=np.empty(kernels.SLOTS_PER_ROW * largest, np.int32),
+            scratch=np.empty(words.SLOTS_PER_ROW * largest, np.int32),
             value=np.empty(lanes, np.int64),
         )
 
@@ -252,7 +252,7 @@ class CompiledTables:
         built = kernels.build(
             self._store, program, tables, block, most_rows, most_pairs, self._stop
         )
-        if built[0] == kernels.UNLUCKY:
+        if built[0] == words.UNLUCKY:
             raise _UnluckyError
         return built
 
@@ -302,8 +302,8 @@ class CompiledTables:
             rows[self._used_rows : self._used_rows + len(new_rows)] = new_rows
             slots[self._used_slots : self._used_slots + len(new_slots)] = new_slots
             sieves[self._used_slots : self._used_slots + len(new_slots)] = new_sieves
-            heads[tables, kernels.START] += self._used_rows
-            heads[tables, kernels.SLOTS] += self._used_slots
+            heads[tables, words.START] += self._used_rows
+            heads[tables, words.SLOTS] += self._used_slots
             self._used_rows += len(new_rows)
             self._used_slots += len(new_slots)
         self._store, self._pending = Store(rows, slots, sieves, heads, primes, least), 0

@@ -1,215 +1,53 @@
-"""The search of `tables` in machine words.
-
-A value is held in one of two forms:
-
-    an integer   where the rules admit integers only, and all of them fit a word
-    residues     a fraction p/q as p * q^-1 modulo each of one or more primes, its *lanes*
-
-Residues need no gcd and never overflow. They are exact, not just likely: `compiled` takes enough
-primes for their product to pass the numerator of any difference that decides an answer.
-
-All tables share one `Store`. A table is a run of `rows`, with an open-addressing index in `slots`.
-Table i belongs to part i, and table parts + i holds what is wanted of it. Either kind is made
-by a list of `Program.steps`, each of which applies an operator to all pairs from two tables.
-"""
-
-from collections.abc import Callable
-from typing import Any, NamedTuple
+"""The search of `tables`, compiled: it fills the tables that `words` lays out, and reads them."""
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numpy.typing import NDArray
 
-from recursa.core.jit import borrowing_kernel, inline, intrinsic, subroutine
-
-Words = NDArray[np.int64]
-Slots = NDArray[np.int32]
-Sieve = NDArray[np.uint8]
-
-# A bare constant has a type of its own, for which Numba would compile each callee again.
-_word: Callable[[Any], int] = np.int64  # type: ignore[assignment]
-
-PRIME_BITS = 62
-"""Each prime is a little below 2 to this power."""
-
-ADD, SUBTRACT, MULTIPLY, DIVIDE, SUBTRACT_FROM, DIVIDE_INTO = range(6)
-LEFT_OF = (SUBTRACT, ADD, DIVIDE, MULTIPLY)
-"""For `left op right = result`, the operator that takes (result, right) to left."""
-RIGHT_OF = (SUBTRACT, SUBTRACT_FROM, DIVIDE, DIVIDE_INTO)
-"""The operator that takes (result, left) to right."""
-REVERSED = (ADD, SUBTRACT_FROM, MULTIPLY, DIVIDE_INTO, SUBTRACT, DIVIDE)
-"""The operator that gives the same result with its operands swapped."""
-
-# A row: how many expressions have the value, its lanes, then the inverse of each lane.
-COUNT, VALUE = 0, 1
-# A table's head. ZERO is the place of 0 in it, or -1; DEFINED counts all its expressions.
-START, SIZE, SLOTS, BITS, ZERO, DEFINED, LOOSE = range(7)
-# A step. It stands for WEIGHT joins; SHORTER is 0 if the left has no more numbers than the right.
-LEFT, OP, RIGHT, WEIGHT, SHORTER = range(5)
-
-WHOLE, WANTED, MET = range(3)
-"""The three passes: whole tables, wanted values, and tables of just those."""
-UNLUCKY = ANY = -1
-SLOTS_PER_ROW = 4
-
-
-class Store(NamedTuple):
-    rows: Words
-    slots: Slots
-    sieves: Sieve
-    """Eight bits for each slot, of which each value sets one. Most look-ups end at a clear bit."""
-    heads: Words
-    primes: Words
-    """A single 0 for integers."""
-    least: int
-    """The least integer that may be computed."""
-
-
-class Program(NamedTuple):
-    steps: Words
-    step_spans: Words
-    """For each table, the (start, stop) of its steps."""
-    stages: Words
-    """For each table, the pass that makes it."""
-    seeds: Words
-    """Rows for the leaves and the targets."""
-    seed_spans: Words
-
-
-class Block(NamedTuple):
-    """Room in which one thread builds tables, with `SLOTS_PER_ROW` slots of each kind for a row."""
-
-    rows: Words
-    slots: Slots
-    sieves: Sieve
-    scratch: Slots
-    value: Words
-
-
-class Draft(NamedTuple):
-    """A table in the making."""
-
-    value: Words
-    rows: Words
-    slots: Slots
-    bits: int
-
-
-@intrinsic
-def _times(context: Any, a: Any, b: Any, prime: Any) -> Any:
-    """a * b modulo prime = 2^62 - c: as 2^62 is c, fold the high bits down twice."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        word, wide = ir.IntType(64), ir.IntType(128)
-        a, b, prime = arguments
-        c = builder.zext(builder.sub(word(1 << PRIME_BITS), prime), wide)
-        x = builder.mul(builder.zext(a, wide), builder.zext(b, wide))
-        for _ in range(2):
-            high = builder.zext(builder.trunc(builder.lshr(x, wide(PRIME_BITS)), word), wide)
-            x = builder.add(builder.mul(high, c), builder.and_(x, wide((1 << PRIME_BITS) - 1)))
-        x = builder.trunc(x, word)
-        return builder.select(builder.icmp_unsigned(">=", x, prime), builder.sub(x, prime), x)
-
-    return types.int64(types.int64, types.int64, types.int64), generate
-
-
-@intrinsic
-def _keep_small(context: Any) -> Any:
-    """Have LLVM leave this function's loops rolled.
-
-    They mostly run over one lane, so vectorising them slows both the loop and its compilation.
-    """
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.function.attributes.add("optsize")
-
-    return types.none(), generate
-
-
-@inline
-def _modular(x: int, op: int, y: int, prime: int) -> int:
-    """x op y in one lane. A divisor is given as its inverse."""
-    if op >= MULTIPLY and op != SUBTRACT_FROM:
-        return int(_times(x, y, prime))
-    x = x + y - prime if op == ADD else x - y if op == SUBTRACT else y - x
-    return x + (prime & x >> 63)
-
-
-@inline
-def _compute(value: Words, rows: Words, primes: Words, a: int, op: int, b: int) -> bool:
-    """Set `value` to row a `op` row b. The divisor is not zero. False if it is no integer."""
-    _keep_small()
-    lanes = len(primes)
-    if primes[0] == 0:
-        x, y = rows[a, VALUE], rows[b, VALUE]
-        if op >= SUBTRACT_FROM:
-            x, op, y = y, REVERSED[op], x
-        if op != DIVIDE:
-            value[0] = x + y if op == ADD else x - y if op == SUBTRACT else x * y
-            return True
-        value[0] = _word(x / y) if abs(x) < 2**53 else x // y  # Floats divide faster.
-        return bool(value[0] * y == x)
-    x_at, y_at = VALUE + lanes * (op == DIVIDE_INTO), VALUE + lanes * (op == DIVIDE)
-    for lane in range(lanes):
-        value[lane] = _modular(rows[a, x_at + lane], op, rows[b, y_at + lane], primes[lane])
-    return True
-
-
-@inline
-def _hash(word: int, bits: int) -> int:
-    return _word(np.uint64(word) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(64 - bits))
-
-
-@inline
-def _slot(value: Words, rows: Words, slots: Slots, start: int, first: int, bits: int) -> int:
-    """The slot that holds 1 + the place of `value` in a table, or else the empty one for it."""
-    slot = _hash(value[0], bits)
-    while slots[first + slot]:
-        row, lane = start + slots[first + slot] - 1, 0
-        while lane < len(value) and rows[row, VALUE + lane] == value[lane]:
-            lane += 1
-        if lane == len(value):
-            break
-        slot = (slot + 1) & ((1 << bits) - 1)
-    return first + slot
-
-
-@inline
-def _find(value: Words, rows: Words, slots: Slots, head: Words) -> int:
-    """The place of `value` in a finished table, or -1."""
-    return int(slots[_slot(value, rows, slots, head[START], head[SLOTS], head[BITS])]) - 1
-
-
-@inline
-def _load(value: Words, rows: Words, row: int) -> None:
-    _keep_small()
-    for lane in range(len(value)):
-        value[lane] = rows[row, VALUE + lane]
-
-
-@inline
-def _bits_for(slots: int) -> int:
-    bits = 1
-    while 1 << bits < slots:
-        bits += 1
-    return bits
-
-
-@subroutine
-def _tally(value: Words, count: int, rows: Words, slots: Slots, bits: int, size: int) -> int:
-    """Add to the count of `value` in an unfinished table, and return the table's new size."""
-    _keep_small()
-    slot = _slot(value, rows, slots, 0, 0, bits)
-    if slots[slot]:
-        rows[slots[slot] - 1, COUNT] += count
-        return size
-    if size < len(rows):
-        slots[slot] = size + 1
-        rows[size, COUNT] = count
-        for lane in range(len(value)):
-            rows[size, VALUE + lane] = value[lane]
-    return size + 1
+from recursa.core.jit import borrowing_kernel, inline, subroutine
+from recursa.expr.words import (
+    ANY,
+    BITS,
+    COUNT,
+    DEFINED,
+    DIVIDE,
+    DIVIDE_INTO,
+    LEFT,
+    LEFT_OF,
+    LOOSE,
+    MET,
+    MULTIPLY,
+    OP,
+    PRIME_BITS,
+    REVERSED,
+    RIGHT,
+    RIGHT_OF,
+    SHORTER,
+    SIZE,
+    SLOTS,
+    SLOTS_PER_ROW,
+    START,
+    UNLUCKY,
+    VALUE,
+    WANTED,
+    WEIGHT,
+    ZERO,
+    Block,
+    Draft,
+    Program,
+    Sieve,
+    Store,
+    Words,
+    as_word,
+    bits_for,
+    compute,
+    find_row,
+    hash_word,
+    keep_small,
+    load_value,
+    modular,
+    slot_of,
+    tally,
+    times,
+)
 
 
 @inline
@@ -224,7 +62,7 @@ def _sift(
     x = rows[a, VALUE + lanes * (op == DIVIDE_INTO)]
     column = np.uint64(VALUE + lanes * (op == DIVIDE))
     for row in range(b, end):
-        bit = np.uint64(_hash(_modular(x, op, rows[np.uint64(row), column], prime), bits + 3))
+        bit = np.uint64(hash_word(modular(x, op, rows[np.uint64(row), column], prime), bits + 3))
         if sieve[bit >> np.uint64(3)] >> (bit & np.uint64(7)) & np.uint64(1):
             return row
     return end
@@ -264,7 +102,7 @@ def _wanted_table(store: Store, program: Program, table: int) -> int:
 @subroutine
 def _measure(store: Store, program: Program, table: int) -> tuple[int, int]:
     """The most rows that a table can have, and the pairs that it takes. Marks it if it is loose."""
-    _keep_small()
+    keep_small()
     heads, wanted, pairs = store.heads, _wanted_table(store, program, table), 0
     for s in range(program.step_spans[table, 0], program.step_spans[table, 1]):
         step = program.steps[s]
@@ -291,7 +129,7 @@ def _join(store: Store, step: Words, wanted: int, draft: Draft, size: int, stop:
 
     In that case products and quotients of zero are left out.
     """
-    _keep_small()
+    keep_small()
     rows, slots, sieves, heads, primes, least = store
     value, out, scratch, bits = draft
     outer, op, inner, sought = step[LEFT], step[OP], step[RIGHT], wanted
@@ -308,37 +146,37 @@ def _join(store: Store, step: Words, wanted: int, draft: Draft, size: int, stop:
             b = _sift(rows, primes, a, op, b + 1, end, sieve, head[BITS]) if sifting else b + 1
             if b >= end:
                 break
-            if b == no_b or not _compute(value, rows, primes, a, op, b):
+            if b == no_b or not compute(value, rows, primes, a, op, b):
                 continue
             count = rows[a, COUNT] * rows[b, COUNT] * step[WEIGHT]
             if wanted >= 0:
-                c = head[START] + _find(value, rows, slots, head)
+                c = head[START] + find_row(value, rows, slots, head)
                 if c < head[START]:
                     continue
                 # A wanted value counts 1, so it does not matter which of the three it is.
                 count *= rows[c, COUNT]
                 result = a if outer == wanted else b if inner == wanted else c
-                _load(value, rows, result)
+                load_value(value, rows, result)
             if value[0] >= least:
-                size = _tally(value, count, out, scratch, bits, size)
+                size = tally(value, count, out, scratch, bits, size)
     return size
 
 
 @inline
 def _fill(store: Store, program: Program, table: int, draft: Draft, stop: Words) -> int:
     """Put a table's rows in the draft, and return how many there are, or one too many to fit."""
-    _keep_small()
+    keep_small()
     rows, heads, stage = store.rows, store.heads, program.stages[table]
     value, out, scratch, bits = draft
     for slot in range(1 << bits):
         scratch[slot] = 0
-    size, one = _word(0), _word(1)
+    size, one = as_word(0), as_word(1)
     defined = program.seed_spans[table, 1] - program.seed_spans[table, 0]
     for seed in range(program.seed_spans[table, 0], program.seed_spans[table, 1]):
-        _load(value, program.seeds, seed)
+        load_value(value, program.seeds, seed)
         if stage != WANTED or value[0] >= store.least:
-            size = _tally(value, one, out, scratch, bits, size)
-    zeros = _word(stage == WANTED and heads[table, LOOSE] > 0)
+            size = tally(value, one, out, scratch, bits, size)
+    zeros = as_word(stage == WANTED and heads[table, LOOSE] > 0)
     wanted = _wanted_table(store, program, table)
     for s in range(program.step_spans[table, 0], program.step_spans[table, 1]):
         step = program.steps[s]
@@ -353,7 +191,7 @@ def _fill(store: Store, program: Program, table: int, draft: Draft, stop: Words)
     if zeros:
         for lane in range(len(value)):
             value[lane] = 0
-        size = _tally(value, zeros, out, scratch, bits, size)
+        size = tally(value, zeros, out, scratch, bits, size)
     listed = 0
     for row in range(min(size, len(out))):
         listed += out[row, COUNT]
@@ -368,21 +206,21 @@ def _invert(rows: Words, lane: int, lanes: int, prime: int, zero: int) -> bool:
 
     False if a value that is not zero is a multiple of the prime.
     """
-    _keep_small()
+    keep_small()
     product = 1
     for row in range(len(rows)):
         if (rows[row, VALUE + lane] == 0) != (row == zero):
             return False
         rows[row, VALUE + lanes + lane] = product
-        product = product if row == zero else _times(product, rows[row, VALUE + lane], prime)
+        product = product if row == zero else times(product, rows[row, VALUE + lane], prime)
     inverse = 1
     for bit in range(PRIME_BITS - 1, -1, -1):  # Fermat: 1/x is x^(prime - 2).
-        inverse = _times(inverse, inverse, prime)
+        inverse = times(inverse, inverse, prime)
         if (prime - 2) >> bit & 1:
-            inverse = _times(inverse, product, prime)
+            inverse = times(inverse, product, prime)
     for row in range(len(rows) - 1, -1, -1):
-        rows[row, VALUE + lanes + lane] = _times(rows[row, VALUE + lanes + lane], inverse, prime)
-        inverse = inverse if row == zero else _times(inverse, rows[row, VALUE + lane], prime)
+        rows[row, VALUE + lanes + lane] = times(rows[row, VALUE + lanes + lane], inverse, prime)
+        inverse = inverse if row == zero else times(inverse, rows[row, VALUE + lane], prime)
     return True
 
 
@@ -402,10 +240,10 @@ def build(
     take the work past `most_pairs`. Returns how many tables, rows and slots were built, or UNLUCKY
     tables if other primes are needed.
     """
-    _keep_small()
+    keep_small()
     rows, slots, sieves, scratch, value = block
     heads, primes = store.heads, store.primes
-    start = first = _word(0)
+    start = first = as_word(0)
     for i in range(len(tables)):
         table = tables[i]
         most, pairs = _measure(store, program, table)
@@ -414,17 +252,17 @@ def build(
             return i, start, first
         room = rows[start : start + most]
         size = _fill(
-            store, program, table, Draft(value, room, scratch, _bits_for(most * 4 // 3 + 2)), stop
+            store, program, table, Draft(value, room, scratch, bits_for(most * 4 // 3 + 2)), stop
         )
         if size > most:
             return i, start, first
-        bits, zero = _bits_for(2 * size + 1), _word(-1)
+        bits, zero = bits_for(2 * size + 1), as_word(-1)
         for slot in range(first, first + (1 << bits)):
             slots[slot] = sieves[slot] = 0
         for place in range(size):
-            _load(value, rows, start + place)
-            slots[_slot(value, rows, slots, start, first, bits)] = place + 1
-            bit = _hash(value[0], bits + 3)
+            load_value(value, rows, start + place)
+            slots[slot_of(value, rows, slots, start, first, bits)] = place + 1
+            bit = hash_word(value[0], bits + 3)
             sieves[first + (bit >> 3)] |= 1 << (bit & 7)
             zero = place if value[0] == 0 else zero
         for lane in range(len(primes) if primes[0] and size else 0):
@@ -446,13 +284,13 @@ def _emit(out: Words, size: int, first: int, second: int, third: int) -> int:
 @borrowing_kernel
 def find_hits(store: Store, roots: Words, targets: Words, value: Words, out: Words) -> int:
     """List (target, root, place) for each target in a root's table. Returns how many there are."""
-    _keep_small()
+    keep_small()
     rows, slots, _, heads, _, _ = store
-    size = _word(0)
+    size = as_word(0)
     for target in range(len(targets)):
-        _load(value, targets, target)
+        load_value(value, targets, target)
         for root in roots:
-            place = _find(value, rows, slots, heads[root])
+            place = find_row(value, rows, slots, heads[root])
             if place >= 0:
                 size = _emit(out, size, target, root, place)
     return size
@@ -470,9 +308,9 @@ def find_ways(
     out: Words,
 ) -> int:
     """List (step, left place, right place) for each way to make an entry. One place may be ANY."""
-    _keep_small()
+    keep_small()
     rows, slots, _, heads, primes, least = store
-    result, size = heads[table, START] + place, _word(0)
+    result, size = heads[table, START] + place, as_word(0)
     is_zero = place == heads[table, ZERO]
     for s in range(first, last if rows[result, VALUE] >= least else first):
         op, from_left = steps[s, OP], steps[s, SHORTER] == 0
@@ -489,9 +327,9 @@ def find_ways(
             else:
                 if undo == DIVIDE_INTO and is_zero:
                     continue
-                if not _compute(value, rows, primes, result, undo, heads[known, START] + x):
+                if not compute(value, rows, primes, result, undo, heads[known, START] + x):
                     continue
-                y = _find(value, rows, slots, heads[other])
+                y = find_row(value, rows, slots, heads[other])
                 if y < 0:
                     continue
             size = _emit(out, size, s - first, x if from_left else y, y if from_left else x)

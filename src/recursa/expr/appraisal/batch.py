@@ -13,8 +13,8 @@ import numpy as np
 
 from recursa.core.run import Run
 from recursa.core.threads import parallel_map, spans
-from recursa.expr.appraisal import kernels, model
-from recursa.expr.appraisal.kernels import Goal, Scratch, Setting, Words
+from recursa.expr.appraisal import kernels, model, records
+from recursa.expr.appraisal.records import Goal, Scratch, Setting, Words
 from recursa.expr.appraisal.result import IMPOSSIBLE, NEED_BITS, NEEDS, Appraisal, Totals
 from recursa.expr.arithmetic import Arithmetic
 from recursa.expr.reading import read_number
@@ -44,7 +44,7 @@ def appraise(
 
     def work(rows: slice, scratch: Scratch, room: Words) -> list[Appraisal]:
         totals = np.empty((rows.stop - rows.start, len(Totals._fields)), np.int64)
-        solutions = np.empty((len(totals), 2 * size - 1, kernels.NODE_WIDTH), np.int64)
+        solutions = np.empty((len(totals), 2 * size - 1, records.NODE_WIDTH), np.int64)
         kernels.appraise(numbers[rows], goals[rows], setting, scratch, room, totals, solutions)
         return [
             found.appraisal(_tree(nodes, 0), arithmetic) if found.trees else IMPOSSIBLE
@@ -93,7 +93,7 @@ def _share_out(
     room = np.array([1 << ((8 if n < 100 else 2) * n).bit_length() for n in values], np.int64)
     entries = sum(math.comb(size, members) * most for members, most in enumerate(values))
     slots = sum(math.comb(size, members) * int(room[members]) for members in range(size + 1))
-    each_worker = room.itemsize * (entries * kernels.ENTRY_WIDTH + slots)
+    each_worker = room.itemsize * (entries * records.ENTRY_WIDTH + slots)
     run.afford(f"Appraising hands of {size} numbers", memory=each_worker)
     workers = run.workers
     while not run.has_room(workers * each_worker):
@@ -101,11 +101,11 @@ def _share_out(
 
     def task(span: tuple[int, int]) -> list[Result]:
         scratch = Scratch(  # Most of it is never touched, and so takes no memory.
-            np.empty((1 << size, kernels.PART_WIDTH), np.int64),
-            np.empty((entries, kernels.ENTRY_WIDTH), np.int64),
+            np.empty((1 << size, records.PART_WIDTH), np.int64),
+            np.empty((entries, records.ENTRY_WIDTH), np.int64),
             np.empty(slots, np.int32),
-            np.empty(kernels.WANTED_SHAPE, np.int64),
-            np.empty(kernels.SIEVE_LENGTH, np.bool_),
+            np.empty(records.WANTED_SHAPE, np.int64),
+            np.empty(records.SIEVE_LENGTH, np.bool_),
         )
         return work(slice(*span), scratch, room)
 
@@ -117,6 +117,6 @@ def _share_out(
 
 def _tree(nodes: list[list[int]], place: int) -> Tree:
     p, q, op, left, right = nodes[place]
-    if op == kernels.LEAF:
+    if op == records.LEAF:
         return _leaf(p)
     return Tree(NEEDS[op], (p, q), (_tree(nodes, left), _tree(nodes, right)))

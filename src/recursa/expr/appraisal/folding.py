@@ -42,7 +42,7 @@ class _Summary(NamedTuple):
     leaves: list[Value]
     """Its leaves, largest first."""
     preference: tuple[object, ...]
-    """Of two with equal effort, the greater is kept. `kernels` breaks ties in the same way."""
+    """Of two with equal effort, the greater is kept. `records` breaks ties in the same way."""
 
 
 _Summaries = dict[Value, _Summary]

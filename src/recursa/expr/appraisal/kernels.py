@@ -1,9 +1,5 @@
 """The loops of `batch`: what `folding` does, for a few integers in any order under + - * /.
 
-A *part* is a bit mask over the ascending hand. Of equal numbers it takes the last ones, so a
-multiset has one mask, and masks compare as their numbers do, largest first. Each part gets a run
-of *entries*, one for each value p/q that it makes, by joining the entries of its splits.
-
 With one target, the whole hand and the parts that lack one number have a few *wanted* values.
 Their joins meet in the middle: they run through the smaller operand, and look up in the larger
 what would give a wanted value. A part that lacks two numbers has about a hundred, whose hashes
@@ -11,202 +7,53 @@ form a *sieve* that drops most other values before they cost a gcd. Callers rule
 """
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from recursa.core.jit import borrowing_kernel, inline, subroutine
-from recursa.expr.appraisal.model import Efforts
+from recursa.expr.appraisal.records import (
+    CANDIDATES,
+    DIVIDE,
+    EASIEST,
+    EFFORT,
+    FIRST_SLOT,
+    LEAF,
+    LEFT,
+    NAME,
+    NEEDS,
+    NO_EFFORT,
+    OP,
+    RIGHT,
+    SIEVE_LENGTH,
+    SIZE,
+    SLOTS,
+    START,
+    STOP,
+    SUBTRACT,
+    TREES,
+    WAYS,
+    Goal,
+    P,
+    Q,
+    Scratch,
+    Setting,
+    Step,
+    Words,
+    apply_op,
+    combine,
+    effort_of,
+    entry_for,
+    find_matches,
+    hash_fraction,
+    is_mirrored,
+    other_operand,
+    record_step,
+)
 
-Words = NDArray[np.int64]
-Slots = NDArray[np.int32]
-
-ADD, SUBTRACT, MULTIPLY, DIVIDE, FRACTION = range(5)
-LEAF = -1
-_NO_EFFORT = 1 << 32  # Beyond that of any expression.
-_EXACT_FLOATS = 1 << 53
-_GOLDEN = 0x9E3779B97F4A7C15
-_WAYS = 6
-_MOST_WANTED = _WAYS + 1
 _SIEVED = -1  # In place of a count of wanted values.
 _FEW_ENTRIES = 6  # Trying so many is quicker than looking them up.
 _NARROW_SLOTS = 16  # Room for the wanted values.
-
-ENTRY_WIDTH = 10
-P, Q, OP, LEFT, RIGHT, TREES, NEEDS, EFFORT, EASIEST, LEFT_PART = range(ENTRY_WIDTH)
-"""The columns of an entry. OP, LEFT, RIGHT and LEFT_PART describe its preferred expression."""
-NODE_WIDTH = TREES
-"""A node of a solution is the start of an entry, with LEFT and RIGHT counting nodes."""
-
-PART_WIDTH = 7
-NAME, SIZE, START, STOP, CANDIDATES, FIRST_SLOT, SLOTS = range(PART_WIDTH)
-"""The columns for each mask. NAME is the part that has the same numbers. SLOTS is a power of 2."""
-WANTED_SHAPE = _MOST_WANTED, 2
-SIEVE_LENGTH = 4096
-
-
-class Setting(NamedTuple):
-    """The rules and the model."""
-
-    ops: int
-    """A bit for each operator that is allowed."""
-    some: bool
-    whole: bool
-    positive: bool
-    efforts: Efforts
-    weighing: bool
-    """Without it, entries hold their values alone."""
-
-
-class Scratch(NamedTuple):
-    parts: Words
-    entries: Words
-    slots: Slots
-    """For each part, a hash table of its entries."""
-    wanted: Words
-    """The values p, q that are wanted of the part being filled."""
-    sieve: NDArray[np.bool_]
-
-
-class Goal(NamedTuple):
-    """The integers that are wanted of a hand, with both ends."""
-
-    low: int
-    high: int
-    ceiling: int
-
-
-class Step(NamedTuple):
-    """An operator on two entries."""
-
-    op: int
-    left_part: int
-    left: int
-    right: int
-    mirrored: int
-    """1 if it also stands for `right op left`."""
-
-
-@inline
-def _is_mirrored(op: int, left: int, right: int) -> int:
-    return int(((op == ADD) | (op == MULTIPLY)) & (left != right))
-
-
-@inline
-def _apply(op: int, a: int, b: int, c: int, d: int) -> tuple[int, int]:
-    """a/b op c/d, not in lowest terms. The denominator is positive, or 0 if there is no value."""
-    if op == ADD:
-        return a * d + c * b, b * d
-    if op == SUBTRACT:
-        return a * d - c * b, b * d
-    if op == MULTIPLY:
-        return a * c, b * d
-    return (a * d, b * c) if c >= 0 else (-a * d, -b * c)
-
-
-@inline
-def _combine(way: int, a: int, b: int, c: int, d: int) -> tuple[int, int]:
-    """One of the six values that a/b and c/d make. The same six undo a step with c/d."""
-    if way <= DIVIDE:
-        return _apply(way, a, b, c, d)
-    return _apply(SUBTRACT if way == DIVIDE + 1 else DIVIDE, c, d, a, b)
-
-
-@inline
-def _other_operand(op: int, known: Words, is_left: bool, p: int, q: int) -> tuple[int, int]:
-    """What `op` needs beside a known operand to give p/q. If any value may do, 0/0."""
-    if op in (ADD, MULTIPLY):
-        return _apply(SUBTRACT if op == ADD else DIVIDE, p, q, known[P], known[Q])
-    if is_left:
-        return _apply(op, known[P], known[Q], p, q)
-    return _apply(ADD if op == SUBTRACT else MULTIPLY, p, q, known[P], known[Q])
-
-
-@inline
-def _effort(op: int, x: Words, y: Words, p: int, q: int, ceiling: int, efforts: Efforts) -> int:
-    """`model.effort`."""
-    trivial = (
-        (x[P] == 0)
-        | (y[P] == 0)
-        | ((x[P] == y[P]) & (x[Q] == y[Q]) & ((op == SUBTRACT) | (op == DIVIDE)))
-        | ((y[P] == y[Q]) & (op >= MULTIPLY))
-        | ((x[P] == x[Q]) & (op == MULTIPLY))
-    )
-    return int(
-        (0 if trivial else efforts.step + efforts.advanced * (op == DIVIDE))
-        + efforts.fraction * (q != 1)
-        + efforts.overshoot * (abs(p) > ceiling * q)
-        + efforts.negative * (p < 0)
-    )
-
-
-@inline
-def _hash(p: int, q: int) -> int:
-    """The same for equal fractions. A rounded quotient spares small ones the gcd."""
-    if max(abs(p), q) > _EXACT_FLOATS:
-        common = math.gcd(p, q)
-        p, q = p // common, q // common
-    bits = np.float64(p / q).view(np.uint64)
-    return int(np.int64((bits ^ bits >> np.uint64(32)) * np.uint64(_GOLDEN) >> np.uint64(40)))
-
-
-@inline
-def _entry_for(p: int, q: int, part: Words, entries: Words, slots: Slots) -> int:
-    """The entry of a part for a value in lowest terms. A new one has no trees yet."""
-    first, last = part[FIRST_SLOT], part[SLOTS] - 1
-    slot = _hash(p, q) & last
-    while slots[first + slot] >= 0:
-        index = slots[first + slot]
-        if entries[index, P] == p and entries[index, Q] == q:
-            return int(index)
-        slot = (slot + 1) & last
-    slots[first + slot] = part[STOP]
-    entry = entries[part[STOP]]
-    part[STOP] += 1
-    entry[P], entry[Q], entry[TREES], entry[NEEDS], entry[EFFORT] = p, q, 0, -1, _NO_EFFORT
-    return int(slots[first + slot])
-
-
-@inline
-def _matches(p: int, q: int, part: Words, entries: Words, slots: Slots) -> tuple[int, int]:
-    """The run of a part's entries that equal p/q, which is made without the part's numbers."""
-    if q == 0:
-        return part[START], part[STOP if p == 0 else START]
-    first, last = part[FIRST_SLOT], part[SLOTS] - 1
-    slot = _hash(p, q) & last
-    while slots[first + slot] >= 0:
-        index = slots[first + slot]
-        if entries[index, P] * q == p * entries[index, Q]:
-            return index, index + 1
-        slot = (slot + 1) & last
-    return 0, 0
-
-
-@inline
-def _is_preferred(step: Step, entry: Words, entries: Words) -> bool:
-    """Whether a step goes before that of the entry's expression, which has the same effort."""
-    if step.op != entry[OP]:
-        return bool(step.op < entry[OP])
-    x, y = entries[step.left], entries[step.right]
-    u, v = entries[entry[LEFT]], entries[entry[RIGHT]]
-    return (step.left_part, x[P], x[Q], y[P], y[Q]) > (entry[LEFT_PART], u[P], u[Q], v[P], v[Q])
-
-
-@inline
-def _record(entry: Words, step: Step, step_effort: int, entries: Words) -> None:
-    """Add the expressions that end in `step` to those of an entry."""
-    x, y = entries[step.left], entries[step.right]
-    entry[TREES] += x[TREES] * y[TREES] << step.mirrored
-    entry[NEEDS] &= x[NEEDS] | y[NEEDS] | 1 << step.op | int(entry[Q] != 1) << FRACTION
-    effort = x[EFFORT] + y[EFFORT] + step_effort
-    if effort > entry[EFFORT]:
-        return
-    easier, easiest = effort < entry[EFFORT], x[EASIEST] * y[EASIEST] << step.mirrored
-    entry[EASIEST] = easiest if easier else entry[EASIEST] + easiest
-    if easier or _is_preferred(step, entry, entries):
-        entry[EFFORT], entry[OP], entry[LEFT_PART] = effort, step.op, step.left_part
-        entry[LEFT], entry[RIGHT] = step.left, step.right
 
 
 @subroutine
@@ -236,8 +83,8 @@ def _want(mask: int, size: int, hand: Words, goal: Goal, wanted: Words) -> int:
     if target == 0 and last == 0:
         return 0
     count = 1
-    for way in range(_WAYS):
-        p, q = _combine(way, target, 1, last, 1)
+    for way in range(WAYS):
+        p, q = combine(way, target, 1, last, 1)
         if q:
             common = math.gcd(p, q)
             p, q, is_new = p // common, q // common, True
@@ -253,11 +100,11 @@ def _let_through(a: int, b: int, c: int, d: int, sieve: NDArray[np.bool_]) -> No
     """Open the sieve to a/b, and to whatever one step with c/d turns into it."""
     if b == 0 or d == 0:
         return
-    sieve[_hash(a, b) % SIEVE_LENGTH] = True
-    for way in range(_WAYS):
-        p, q = _combine(way, a, b, c, d)
+    sieve[hash_fraction(a, b) % SIEVE_LENGTH] = True
+    for way in range(WAYS):
+        p, q = combine(way, a, b, c, d)
         if q:
-            sieve[_hash(p, q) % SIEVE_LENGTH] = True
+            sieve[hash_fraction(p, q) % SIEVE_LENGTH] = True
     if a == 0 and c == 0:  # Any value times 0 will do.
         for place in range(SIEVE_LENGTH):
             sieve[place] = True
@@ -272,11 +119,11 @@ def _set_sieve(mask: int, hand: Words, target: int, sieve: NDArray[np.bool_]) ->
             x, y = y, hand[place]
     for place in range(SIEVE_LENGTH):
         sieve[place] = False
-    for way in range(_WAYS):
-        p, q = _combine(way, x, 1, y, 1)
+    for way in range(WAYS):
+        p, q = combine(way, x, 1, y, 1)
         _let_through(target, 1, p, q, sieve)
         for last, other in ((x, y), (y, x)):
-            p, q = _combine(way, target, 1, last, 1)
+            p, q = combine(way, target, 1, last, 1)
             _let_through(p, q, other, 1, sieve)
     _let_through(target, 1, x, 1, sieve)
     _let_through(target, 1, y, 1, sieve)
@@ -288,11 +135,11 @@ def _add(
 ) -> None:
     """Give a part the value p/q, in lowest terms, that a step makes."""
     entries = scratch.entries
-    entry = entries[_entry_for(p, q, part, entries, scratch.slots)]
+    entry = entries[entry_for(p, q, part, entries, scratch.slots)]
     if setting.weighing:
         x, y = entries[step.left], entries[step.right]
-        effort = _effort(step.op, x, y, p, q, goal.ceiling, setting.efforts)
-        _record(entry, step, effort, entries)
+        effort = effort_of(step.op, x, y, p, q, goal.ceiling, setting.efforts)
+        record_step(entry, step, effort, entries)
 
 
 @inline
@@ -320,19 +167,19 @@ def _join_all(
     """Add `left op rest` to the entries of the part `mask`, of which `count` values are wanted."""
     parts, entries = scratch.parts, scratch.entries
     part, right = parts[mask], parts[mask ^ left, NAME]
-    mirrored, is_hand = _is_mirrored(op, left, right), mask == len(parts) - 1
+    mirrored, is_hand = is_mirrored(op, left, right), mask == len(parts) - 1
     for i in range(parts[left, START], parts[left, STOP]):
         a, b = entries[i, P], entries[i, Q]
         for j in range(parts[right, START], parts[right, STOP]):
             c, d = entries[j, P], entries[j, Q]
-            p, q = _apply(op, a, b, c, d)
+            p, q = apply_op(op, a, b, c, d)
             if count > 0 and not _is_wanted(p, q, count, scratch.wanted):
                 continue
             if is_hand and (p < goal.low * q) | (p > goal.high * q):
                 continue
             if q == 0 or (setting.positive and p < q):
                 continue
-            if count == _SIEVED and not scratch.sieve[_hash(p, q) % SIEVE_LENGTH]:
+            if count == _SIEVED and not scratch.sieve[hash_fraction(p, q) % SIEVE_LENGTH]:
                 continue
             if q != 1:
                 if setting.whole or is_hand:  # Only an integer will do.
@@ -353,7 +200,7 @@ def _join_wanted(
     """`_join_all`, by looking up what the wanted values need of the larger operand."""
     parts, entries, slots, wanted, _ = scratch
     part, right = parts[mask], parts[mask ^ left, NAME]
-    mirrored = _is_mirrored(op, left, right)
+    mirrored = is_mirrored(op, left, right)
     is_left = parts[left, STOP] - parts[left, START] <= parts[right, STOP] - parts[right, START]
     few, many = parts[left if is_left else right], parts[right if is_left else left]
     for place in range(count):
@@ -361,8 +208,8 @@ def _join_wanted(
         if (setting.whole and q != 1) or (setting.positive and p < q):
             continue
         for known in range(few[START], few[STOP]):
-            a, b = _other_operand(op, entries[known], is_left, p, q)
-            start, stop = _matches(a, b, many, entries, slots)
+            a, b = other_operand(op, entries[known], is_left, p, q)
+            start, stop = find_matches(a, b, many, entries, slots)
             for other in range(start, stop):
                 i, j = (known, other) if is_left else (other, known)
                 if op != DIVIDE or entries[j, P]:
@@ -379,7 +226,7 @@ def _fill(mask: int, count: int, goal: Goal, setting: Setting, scratch: Scratch)
         right = parts[mask ^ left, NAME]
         most = max(parts[left, STOP] - parts[left, START], parts[right, STOP] - parts[right, START])
         for op in range(DIVIDE + 1):
-            mirrored = _is_mirrored(op, left, right)
+            mirrored = is_mirrored(op, left, right)
             if not setting.ops >> op & 1 or (mirrored and left < right):
                 continue
             candidates = parts[left, CANDIDATES] * parts[right, CANDIDATES]
@@ -415,7 +262,7 @@ def _tabulate(hand: Words, goal: Goal, setting: Setting, scratch: Scratch, room:
             _fill(mask, count, goal, setting, scratch)
         for place in range(len(hand)):
             if mask == 1 << place:
-                leaf = entries[_entry_for(hand[place], 1, part, entries, slots)]
+                leaf = entries[entry_for(hand[place], 1, part, entries, slots)]
                 leaf[OP], leaf[TREES], leaf[NEEDS], leaf[EFFORT], leaf[EASIEST] = LEAF, 1, 0, 0, 1
                 part[CANDIDATES] = 1
         used = part[STOP]
@@ -456,7 +303,7 @@ def appraise(
     for row in range(len(hands)):
         hand, target = hands[row], goals[row, 0]
         _tabulate(hand, Goal(target, target, goals[row, 1]), setting, scratch, room)
-        trees, needs, least, easiest, candidates = 0, -1, _NO_EFFORT, 0, 0
+        trees, needs, least, easiest, candidates = 0, -1, NO_EFFORT, 0, 0
         simplest = (len(hand) + 1, 0, 0)
         for mask in range(_first_root(hand, setting), 1 << len(hand)):
             candidates += parts[mask, CANDIDATES]

@@ -10,7 +10,7 @@ from recursa.expr.trees import Tree
 
 FRACTION = "fraction"
 NEEDS = ("+", "-", "*", "/", FRACTION, "^", "neg", "sqrt", "fact")
-"""What a solution can have. `kernels` numbers the first five in the same way."""
+"""What a solution can have. `records` numbers the first five in the same way."""
 NEED_BITS = {need: 1 << place for place, need in enumerate(NEEDS)}
 
 
