@@ -23,7 +23,7 @@ def _beside_reasoning_gym(size, count, per_second):
         return list(made)
 
     mine, peer = best(ours, repeat=3), best(theirs, repeat=1)
-    assert len({puzzle[:2] for puzzle in mine.result}) == count
+    assert len({(puzzle.numbers, puzzle.target) for puzzle in mine.result}) == count
     assert all(expr.check(p.solution, p.numbers, p.target) and p.difficulty for p in mine.result)
     return Row(
         f"Making a puzzle of {size} numbers with its difficulty, two threads",
