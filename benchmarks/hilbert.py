@@ -123,7 +123,7 @@ def rows_of_points():
         )
         assert np.array_equal(keys, other_keys)
         work = f"Encode a row of an (N, 2) array, 2x{order} bits"
-        yield Row(work, joined.seconds, "two columns", apart.seconds, per=POINTS, min_ratio=1 / 1.5)
+        yield Row(work, joined.seconds, "two columns", apart.seconds, per=POINTS, min_ratio=0.67)
 
 
 @case
