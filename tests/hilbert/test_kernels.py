@@ -1,6 +1,5 @@
 """The compiled path against the oracle, at every order and at the edges of blocks and chunks."""
 
-
 import numpy as np
 import pytest
 
