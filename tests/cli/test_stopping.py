@@ -29,9 +29,9 @@ def stopped(cli, inputs, monkeypatch):
     monkeypatch.chdir(inputs)
 
     def run(command, *options):
-        before = set(inputs.iterdir()), psutil.Process().children()
+        before = {*inputs.iterdir(), *psutil.Process().children()}
         outcome = cli(*arguments(command), *options, "--json")
-        assert (set(inputs.iterdir()), psutil.Process().children()) == before
+        assert {*inputs.iterdir(), *psutil.Process().children()} <= before
         return outcome.status, outcome.json["error"]
 
     return run

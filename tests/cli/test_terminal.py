@@ -48,7 +48,7 @@ def test_colour_can_be_turned_off(cli, environment):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "ascii"])
 def test_long_work_shows_a_bar_and_takes_it_away(encoding):
-    long = ["hilbert", "path", "2e4x2e4", "--json", "--time-limit", "1"]
+    long = ["hilbert", "path", "2e4x2e4", "--json", "--time-limit", "2"]
     status, screen = on_a_terminal(*long, PYTHONIOENCODING=encoding)
     assert (status, "%" in screen, screen.isascii()) == (3, True, encoding == "ascii")
     assert screen.rindex("\x1b[?25h") > screen.rindex("\x1b[?25l")  # The cursor is back.

@@ -17,7 +17,7 @@ from recursa.cli.plotting import PictureFile
 from recursa.core.integers import as_integer, shorten
 from recursa.core.run import Run
 from recursa.formats.inputs import open_input
-from recursa.formats.rows import read_arguments
+from recursa.formats.rows import MAX_ROW_CHARACTERS, read_arguments
 from recursa.formats.series import read_numbers
 
 if TYPE_CHECKING:
@@ -67,7 +67,7 @@ def draw(
         if shape or pair or not picture:
             raise InputError("--values needs -o FILE, and takes neither a shape nor --houses.")
         with open_input(values, run) as file:
-            numbers = read_numbers(file.lines(errors="replace"), run)
+            numbers = read_numbers(file.lines(errors="replace", longest=MAX_ROW_CHARACTERS), run)
         picture.save(lambda: recursa.plots.sequence(numbers, order=order, **options))
     elif picture:
         picture.save(lambda: recursa.plots.curve(_subject(shape, order), houses=pair))
