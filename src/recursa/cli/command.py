@@ -76,8 +76,8 @@ INTEGER = _Integer()
 """An exact integer of any size, which may be typed as `1e18` or `10^18`."""
 
 FILE = click.Path(readable=False)
-FILE.name = "file"
 """A name that a shell can complete. Whoever opens the file judges it."""
+FILE.name = "file"
 
 overwrite_option = click.option("--overwrite/--no-overwrite", help="Replace what exists already.")
 encoding_option = click.option(

@@ -55,8 +55,8 @@ class Run:
         progress: Progress | None = None,
         **unknown: object,
     ) -> None:
-        for name in unknown:
-            raise InputError(f"Unknown keyword argument {name!r}.")
+        if unknown:
+            raise InputError(f"Unknown keyword argument {next(iter(unknown))!r}.")
         if not (progress is None or callable(progress)):
             raise InputError(f"progress must be a function, not {shorten(repr(progress))}.")
         self.backend = cast(Backend, one_of("backend", backend, get_args(Backend)))
@@ -69,6 +69,11 @@ class Run:
     @property
     def elapsed(self) -> float:
         return time.monotonic() - self._started
+
+    @property
+    def time_left(self) -> float | None:
+        """The time limit for a call that this one makes. It stays positive, as a limit must."""
+        return self.time_limit and max(self.time_limit - self.elapsed, 1e-9)
 
     @property
     def patience(self) -> float:

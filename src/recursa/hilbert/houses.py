@@ -31,9 +31,14 @@ def house_distance(first: int, second: int, *, order: int) -> HouseDistance:
     """
     grid = checked_grid(order, 2)
     cells = _cell(first, grid), _cell(second, grid)
-    square = _SPACING**2 * sum((a - b) ** 2 for a, b in zip(*cells, strict=True))
+    return HouseDistance(metres_between(*cells), cells)
+
+
+def metres_between(first: tuple[int, ...], second: tuple[int, ...]) -> int:
+    """The straight line between two cells, to the nearest metre."""
+    square = _SPACING**2 * sum((a - b) ** 2 for a, b in zip(first, second, strict=True))
     # round(r) is (floor(2r) + 1) // 2. The root of an integer is never a half, so none ties.
-    return HouseDistance((isqrt(4 * square) + 1) // 2, cells)
+    return (isqrt(4 * square) + 1) // 2
 
 
 def _cell(house: int, grid: Grid) -> tuple[int, ...]:

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from recursa import hilbert
 from recursa.core.errors import InputError, LimitError
 from recursa.core.integers import as_integer
+from recursa.hilbert.houses import metres_between
 from recursa.plots import canvas
 from recursa.plots.colours import BLUE, GREY, INK, LINE_SHADES, PALE, PAPER, VERMILION
 from recursa.plots.lettering import PLAIN, write
@@ -30,7 +31,6 @@ MAX_ORDER = 1024
 _MOST_BEHIND_HOUSES, _COARSE_ORDER = 4**6, 5
 _MOST_NUMBERED = 64
 _STRETCHES = 512  # Each has one colour.
-_METRES = 10
 _DEPTH = (0.42, 0.28)  # Where a step along a cuboid's second axis leads on the paper.
 
 Points = NDArray[np.float64]
@@ -152,8 +152,7 @@ def _read_houses(houses: object, path: hilbert.Path) -> tuple[int, int]:
 
 
 def _describe_houses(path: hilbert.Path, keys: tuple[int, int]) -> str:
-    square = sum((a - b) ** 2 for a, b in zip(*map(path.decode, keys), strict=True))
-    metres = (math.isqrt(4 * _METRES**2 * square) + 1) // 2
+    metres = metres_between(path.decode(keys[0]), path.decode(keys[1]))
     return f"Houses {whole(keys[0] + 1)} and {whole(keys[1] + 1)} are {whole(metres)} m apart"
 
 

@@ -82,8 +82,7 @@ def _logs(walk: Walk, start: Any, samples: list[int], options: RunOptions) -> li
     logs: list[float] = []
     for moves in reversed(samples):
         run.check("Following the survival", len(logs) / len(samples))
-        left = run.time_limit and max(run.time_limit - run.elapsed, 1e-9)
-        each: RunOptions = {**options, "time_limit": left}
+        each: RunOptions = {**options, "time_limit": run.time_left}
         if logs:  # The first and longest reports for itself.
             each["progress"] = None
         try:

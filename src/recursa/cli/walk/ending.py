@@ -44,9 +44,9 @@ def lifetime(
     options: "RunOptions",
 ) -> None:
     """The expected moves until the piece falls or comes to a goal."""
-    from recursa.walk.results.answer import decimal_text, number_text, read_digits
+    from recursa.walk.results.answer import decimal_text, number_text
 
-    answer = walk.lifetime(start, exact=exact, digits=read_digits(digits, exact), **options)
+    answer = walk.lifetime(start, exact=exact, digits=digits, **options)
     wider = partial(walk.lifetime, exact=None, **options)
     save_heatmap(plot, walk, answer, options, for_every_cell=wider, start=start)
     if as_json:
@@ -87,9 +87,9 @@ def hitting(
     """The expected moves until the piece next lands on a cell."""
     from recursa.walk import Answer
     from recursa.walk.model.cells import cell_text
-    from recursa.walk.results.answer import decimal_text, number_text, read_digits
+    from recursa.walk.results.answer import decimal_text, number_text
 
-    answer = walk.hitting(start, to=to, exact=exact, digits=read_digits(digits, exact), **options)
+    answer = walk.hitting(start, to=to, exact=exact, digits=digits, **options)
     wider = partial(walk.hitting, to=to, exact=None, **options)
     save_heatmap(plot, walk, answer, options, for_every_cell=wider, start=start, to=to)
     target = {"to": cell_text(walk.board.cell(to))}
@@ -150,9 +150,8 @@ def exits(
     options: "RunOptions",
 ) -> None:
     """Where and on which move the walk ends."""
-    from recursa.walk.results.answer import decimal_text, number_text, read_digits
+    from recursa.walk.results.answer import decimal_text, number_text
 
-    digits = read_digits(digits, exact)
     answer = walk.exits(start, moves=moves, exact=exact, digits=digits, **options)
     save_heatmap(plot, walk, answer, options, start=start)
     if as_json:

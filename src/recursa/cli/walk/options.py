@@ -34,8 +34,20 @@ exact_option = click.option(
 digits_option = click.option(
     "--digits", type=INTEGER, metavar="N", help="So many significant digits, each certified."
 )
-answer_options = with_options(exact_option, digits_option, json_option, run_options)
 to_option = click.option("--to", metavar="CELL", help="The cell to end on, written as --start is.")
+
+
+def answer_options(command: Callback) -> Callback:
+    """Add the options of a command whose answer may be exact or not, and check them together."""
+
+    @with_options(exact_option, digits_option, json_option, run_options)
+    @functools.wraps(command)
+    def wrapper(exact: bool | None, digits: int | None, **arguments: Any) -> int | None:
+        from recursa.walk.results.answer import read_digits
+
+        return command(exact=exact, digits=read_digits(digits, exact), **arguments)
+
+    return wrapper
 
 
 def walk_options(command: Callback) -> Callback:

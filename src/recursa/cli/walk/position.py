@@ -52,9 +52,7 @@ def position(
 ) -> None:
     """The chance to stand on a cell, or on each, after so many moves."""
     from recursa.walk.model.cells import cell_text
-    from recursa.walk.results.answer import read_digits
 
-    digits = read_digits(digits, exact)
     answer = walk.position(start, moves=moves, to=to, exact=exact, digits=digits, **options)
     wider = partial(walk.position, start, moves=moves, exact=None, **options)
     end = None if to is None else cell_text(walk.board.cell(to))

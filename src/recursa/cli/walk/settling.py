@@ -43,9 +43,9 @@ def stationary(
     options: "RunOptions",
 ) -> None:
     """The share of its time that the piece spends on each cell, in the long run."""
-    from recursa.walk.results.answer import number_text, read_digits
+    from recursa.walk.results.answer import number_text
 
-    answer = walk.stationary(start, exact=exact, digits=read_digits(digits, exact), **options)
+    answer = walk.stationary(start, exact=exact, digits=digits, **options)
     save_heatmap(plot, walk, answer, options, start=start)
     total, fallen = number_text(answer.value), number_text(answer.fallen)
     if as_json:

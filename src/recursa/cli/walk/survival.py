@@ -48,9 +48,8 @@ def survival(
     options: "RunOptions",
 ) -> None:
     """The chance to be on the board still after so many moves."""
-    from recursa.walk.results.answer import decimal_text, number_text, read_digits
+    from recursa.walk.results.answer import decimal_text, number_text
 
-    digits = read_digits(digits, exact)
     answer = walk.survival(start, moves=moves, exact=exact, digits=digits, **options)
     if start is None and answer.cells is None:
         remark("Every cell would be past the limits, so this is their mean alone.")

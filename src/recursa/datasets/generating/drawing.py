@@ -67,7 +67,7 @@ def _run_wave(stream: Stream, wave: range, picks: range, pace: "_Pace", map_: Ma
     options = RunOptions(
         backend="compiled" if pace.compile else run.backend,
         workers=run.workers,
-        time_limit=run.time_limit and max(run.time_limit - run.elapsed, 1e-9),
+        time_limit=run.time_left,
         memory_limit=run.memory_limit,
     )
     pieces = spans(len(wave), math.ceil(len(wave) * len(picks) / _LARGEST_BATCH))
