@@ -134,6 +134,13 @@ def use_kernels(run: Run, kernels: Hashable, plain_seconds: float) -> bool:
     return _plain_seconds[kernels] > costs.LOAD_NUMBA and can_compile()
 
 
+def forget_plain_work() -> None:
+    """Let only a call that is large by itself load kernels, as a server's small ones must not."""
+    for kernels, seconds in list(_plain_seconds.items()):
+        if seconds <= costs.LOAD_NUMBA:
+            del _plain_seconds[kernels]
+
+
 @cache
 def can_compile() -> bool:
     is_disabled = os.environ.get("NUMBA_DISABLE_JIT", "").strip() not in ("", "0")

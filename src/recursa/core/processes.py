@@ -26,7 +26,10 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 MOST_SECONDS = 0.4
-"""The longest that one call may be expected to take in this process."""
+"""The longest that one call may be expected to take in this process.
+
+A process that is itself stopped by being killed, as the page's are, lifts this.
+"""
 
 _TICK_SECONDS = 0.1
 _MOST_CHILDREN = 16  # The parent, which takes in every result, could not keep more busy.

@@ -9,6 +9,7 @@ import copy
 import math
 import os
 import re
+import sys
 import time
 from collections.abc import Callable
 from functools import cache
@@ -149,6 +150,8 @@ def _seconds(limit: float | None) -> float | None:
 
 @cache
 def _machine_memory() -> int:
+    if sys.platform == "emscripten":  # Pyodide has no psutil, and 32-bit addresses.
+        return 2**32
     import psutil
 
     return psutil.virtual_memory().total

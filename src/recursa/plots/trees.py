@@ -10,6 +10,7 @@ from matplotlib.patches import Circle, FancyBboxPatch
 from recursa.core.errors import LimitError
 from recursa.core.integers import shorten
 from recursa.expr import Expression
+from recursa.expr.model import printing
 from recursa.plots import canvas
 from recursa.plots.colours import BLUE, GREY, INK, PALE_BLUE, PALE_ORANGE, PAPER
 from recursa.plots.lettering import CHARACTER_WIDTH, write
@@ -17,8 +18,6 @@ from recursa.plots.numerals import whole
 
 MAX_NODES = 400
 
-_SIGNS = {"*": "×", "/": "÷", "-": "−", "neg": "−", "sqrt": "√", "fact": "!"}
-_SIGNS |= {"dfact": "!!", "percent": "%"}
 _WIDEST, _WIDEST_IN_ONE_LINE = 40, 13
 _GAP, _LINE, _RADIUS = 1.0, 1.3, 0.72
 _EMS_PER_INCH, _MOST_INCHES = 6.2, 24
@@ -155,5 +154,5 @@ def _draw_operator(ax: Axes, node: _Node, x: float, y: float, drop: float) -> No
     ]
     ax.add_collection(LineCollection(branches, colors=GREY, linewidths=1, zorder=1))
     ax.add_patch(Circle((x, hub), _RADIUS, facecolor=BLUE, edgecolor="none", zorder=2))
-    sign = _SIGNS.get(node.operator, node.operator)
+    sign = printing.sign(node.operator)
     write(ax, x, hub + 0.03, sign, (1.05, 1.05), color=PAPER, fontsize=25, fontweight="bold")

@@ -146,6 +146,7 @@ class Chain(Questions):
         ...     Chain.read(path).stationary().cells["wet"]
         Fraction(1, 6)
         """
+        from recursa.formats.inputs import open_input
         from recursa.walk.listed import building, files
 
         if not isinstance(path, str | os.PathLike):
@@ -155,10 +156,11 @@ class Chain(Questions):
                 "`directed` is for a `graph`, and `normalize` and `leak` for a matrix."
             )
         run = Run(**options)
-        if graph:
-            table = building.from_edges(files.read_edges(path, run), directed, run)
-        else:
-            table = building.from_matrix(*files.read_matrix(path, run), normalize, leak, run)
+        with open_input(path, run) as file:
+            if graph:
+                table = building.from_edges(files.read_edges(file), directed, run)
+            else:
+                table = building.from_matrix(*files.read_matrix(file), normalize, leak, run)
         return cls._of(_marked(table, traps, goals))
 
     @classmethod

@@ -20,6 +20,7 @@ Weight = int | float | str | Fraction | Decimal
 MAX_WEIGHT_DIGITS = 600  # Python can be set to write no more than 640.
 
 _NUMBER = re.compile(r"([-+]?(?:\d+/\d+|(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d{1,3})?)) ?(%?)")
+_ROUNDED = re.compile(r"[0.]*[1-9][\d.]{13,}(e-\d\d?)?", re.IGNORECASE)
 _simplest = lru_cache(maxsize=4096, typed=True)(simplest_fraction)
 
 
@@ -36,6 +37,11 @@ def read_number(given: Any, subject: str) -> Fraction:
             return Fraction(match[1]) / (100 if match[2] else 1)
     found = "empty" if given is None or not text else shorten(repr(text))
     raise InputError(f"{subject} must be a number such as 2, 0.5 or 1/3, not {found}.")
+
+
+def is_float_text(text: str) -> bool:
+    """Whether it has so many digits as a program gives a float, such as a third."""
+    return bool(_ROUNDED.fullmatch(text)) and text.count(".") == 1 and len(text) < 26
 
 
 def read_weight(given: object, subject: str) -> Fraction:

@@ -28,6 +28,7 @@ from recursa.expr.model.printing import Format
 from recursa.expr.model.puzzle import make_puzzle
 from recursa.expr.model.values import fraction_text
 from recursa.expr.ranking.sameness import Same
+from recursa.expr.results.solutions import summarize
 from recursa.expr.results.wording import status_of, within
 
 
@@ -170,7 +171,7 @@ def _print_text(listing: _Listing, same: Same, every: bool) -> None:
         print_lines(_refusal(found, listing.style))
         return
     print_lines((text + "\n" for text in listing) if listing.style == "steps" else listing)
-    summary = listing.cut or _summary(found, same)
+    summary = listing.cut or summarize(found, same, more="; --all shows every solution")
     if every:  # Such a list is often piped, and should hold nothing else.
         remark(summary)
     else:
@@ -186,21 +187,6 @@ def _refusal(found: expr.Solutions, style: Format) -> Iterator[str]:
         yield closest.format(style)
     elif not found.complete:
         yield "The closest value was not found within --time-limit and --memory-limit."
-
-
-def _summary(found: expr.Solutions, same: Same) -> str:
-    if found.trees is None:
-        return "The search was not complete: there may be more solutions, and simpler ones."
-    trees = counted(found.trees, "tree")
-    if not found.complete:
-        return (
-            f"{trees} in all. The ranking was not complete: these are the simplest of those seen."
-        )
-    if found.more:
-        return f"{trees} in all. These are the simplest; --all shows every solution."
-    if same == "tree":
-        return f"{trees} in all."
-    return f"{counted(len(found), 'different solution')}; {trees} in all."
 
 
 @click.command(

@@ -1,6 +1,5 @@
 """Puzzles in words: the rules as instructions, and a page to print with its answer key."""
 
-import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from html import escape
@@ -21,15 +20,13 @@ MOST_PUZZLES = 10_000
 IF_IMPOSSIBLE = 'If it cannot be done, write "impossible" instead.'
 
 _TASK = "Make each target from its numbers."
-_VALUES = {
+STEP_RULES = {
     "rational": "Steps may give fractions and negative numbers.",
     "integer": "Every step must give an integer.",
     "nonnegative": "Every step must give zero or a positive whole number.",
     "positive": "Every step must give a positive whole number.",
 }
 
-_SIGNS = str.maketrans("-*", "−×")
-_DIVISION = re.compile("(?<= )/")  # A fraction keeps its stroke.
 _BOX = "□"
 _PAGE = """\
 <!DOCTYPE html>
@@ -147,12 +144,12 @@ def _table(headings: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
     for place, (*cells, last) in enumerate(rows, 1):
         narrow = "".join(f"<td><div>{cell}</div>" for cell in cells)
         body += f"<tr><td>{place}.{narrow}<td>{last}\n"
-    head = f"<thead><tr><th><th>{'<th>'.join(headings)}</thead>"
+    head = f"<thead><tr><td><th>{'<th>'.join(headings)}</thead>"
     return f"<table>\n{head}\n<tbody>\n{body}</tbody>\n</table>"
 
 
 def _typeset(text: str) -> str:
-    return escape(_DIVISION.sub("÷", text).translate(_SIGNS).replace("sqrt", "√"))
+    return escape(printing.typeset(text))
 
 
 @lru_cache(maxsize=16)
@@ -177,7 +174,7 @@ def instructions(keywords: Mapping[str, Any]) -> str:
     if unary := ", ".join(OPERATORS[name].plural for name in rules.active_unary):
         sentences.append(f"Also allowed, up to {rules.max_unary} in a row: {unary}.")
     if rules.values != "rational" or "/" in rules.ops:
-        sentences.append(_VALUES[rules.values])
+        sentences.append(STEP_RULES[rules.values])
     if rules.max_value:
         sentences.append(f"No step may give a numerator or denominator above {rules.max_value}.")
     return " ".join(sentences)

@@ -1,5 +1,6 @@
 """The four ways to write an expression."""
 
+import re
 from typing import Literal
 
 from recursa.core.integers import to_text
@@ -8,6 +9,9 @@ from recursa.expr.model.trees import Tree, subtrees
 from recursa.expr.model.values import Value, value_text
 
 Format = Literal["plain", "full", "steps", "latex"]
+
+_SIGNS = str.maketrans("-*", "−×")
+_DIVISION = re.compile("(?<= )/")  # A fraction keeps its stroke.
 
 
 def plain(tree: Tree, arithmetic: Arithmetic) -> str:
@@ -61,6 +65,17 @@ def latex(tree: Tree, arithmetic: Arithmetic) -> str:
 def latex_value(value: Value) -> str:
     p, q = value
     return to_text(p) if q == 1 else rf"{'-' * (p < 0)}\frac{{{to_text(abs(p))}}}{{{to_text(q)}}}"
+
+
+def typeset(text: str) -> str:
+    """Plain text or steps, with the signs of a schoolbook."""
+    return _DIVISION.sub("÷", text).translate(_SIGNS).replace("sqrt", "√")
+
+
+def sign(op: str) -> str:
+    """An operator by itself, typeset."""
+    operator = OPERATORS[op]
+    return typeset(operator.text % (("",) * len(operator.loosest))).strip("() ")
 
 
 def _needs_brackets(tree: Tree, place: int, text: str, arithmetic: Arithmetic) -> bool:

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import overload
 
 from recursa.core.errors import LimitError
-from recursa.core.integers import shorten
+from recursa.core.integers import counted, shorten
 from recursa.expr.model.printing import latex_value
 from recursa.expr.model.values import fraction_text
 from recursa.expr.results import wording
@@ -113,6 +113,25 @@ class Solutions:
         return shown
 
 
+def summarize(found: Solutions, same: str, more: str = "") -> str:
+    """How many there are, and whether those listed are all. `more` says how to get the rest."""
+    if found.trees is None:
+        return "The search was not complete: there may be more solutions, and simpler ones."
+    trees = counted(found.trees, "tree")
+    if not found.complete:
+        return (
+            f"{trees} in all. The ranking was not complete: these are the simplest of those seen."
+        )
+    if found.more:
+        return f"{trees} in all. These are the simplest{more}."
+    if same == "tree":
+        return f"{trees} in all."
+    return f"{counted(len(found), 'different solution')}; {trees} in all."
+
+
+def latex_equation(solution: Expression) -> str:
+    return f"{solution.format('latex')} = {latex_value(solution.value.as_integer_ratio())}"
+
+
 def _equation(solution: Expression) -> str | None:
-    value = latex_value(solution.value.as_integer_ratio())
-    return wording.formula(f"{solution.format('latex')} = {value}")
+    return wording.formula(latex_equation(solution))

@@ -1,6 +1,5 @@
 """A matrix, or a list of edges, from a text table."""
 
-import os
 import re
 from collections.abc import Sequence
 from itertools import islice
@@ -8,29 +7,27 @@ from typing import Any
 from unicodedata import normalize as compose
 
 from recursa.core.errors import InputError
-from recursa.core.run import Run
 from recursa.formats.cells import NUMBERS, Census, plain_number, read_cell
 from recursa.formats.delimited import COMMENT, Row, split_rows
 from recursa.formats.dialect import FENCE, is_value, sniff
-from recursa.formats.inputs import open_input
+from recursa.formats.inputs import Input
 from recursa.formats.names import fold
 from recursa.formats.text import normalize
 from recursa.walk.chain.partition import State
 from recursa.walk.listed.building import column_order
-from recursa.walk.weights import read_weight
+from recursa.walk.weights import is_float_text, read_weight
 
 _COLUMNS = (
     ("from", "source", "src", "tail", "origin", "node1", "fromnodeid"),
     ("to", "target", "dst", "head", "destination", "node2", "tonodeid"),
     ("weight", "chance", "probability", "prob", "count", "value"),
 )
-_ROUNDED = re.compile(r"[0.]*[1-9][\d.]{13,}(e-\d\d?)?", re.IGNORECASE)
 _BYTES_PER_CELL = 200
 
 
-def read_matrix(path: str | os.PathLike[str], run: Run) -> tuple[list[list[Any]], Any]:
+def read_matrix(file: Input) -> tuple[list[list[Any]], Any]:
     """The rows, and the names of the states if there are any: above, to the left, or both."""
-    rows, has_points = _rows(path, (), run)
+    rows, has_points = _rows(file, ())
     while len(rows) > 1 and sum(map(bool, rows[0].cells)) < len(rows[-1].cells) - 1:
         if is_value(rows[0].cells[0]) or rows[0].cells[1:2] > [""]:
             break
@@ -64,9 +61,9 @@ def read_matrix(path: str | os.PathLike[str], run: Run) -> tuple[list[list[Any]]
     return matrix, (_states(header) if above and (is_counted or not left) else names) or None
 
 
-def read_edges(path: str | os.PathLike[str], run: Run) -> list[tuple[Any, ...]]:
+def read_edges(file: Input) -> list[tuple[Any, ...]]:
     """A header must name the columns as `_COLUMNS` does, or have a word over the weights."""
-    rows, has_points = _rows(path, [name for names in _COLUMNS for name in names], run)
+    rows, has_points = _rows(file, [name for names in _COLUMNS for name in names])
     if len(rows[0].cells) == 1 and (titles := [len(x.cells) > 1 for x in rows]).count(True):
         rows = rows[titles.index(True) :]
     header = [fold(cell.lstrip("# ")) for cell in rows[0].cells]
@@ -95,27 +92,26 @@ def read_edges(path: str | os.PathLike[str], run: Run) -> list[tuple[Any, ...]]:
     return list(zip(*parts, strict=True))
 
 
-def _rows(path: str | os.PathLike[str], names: Sequence[str], run: Run) -> tuple[list[Row], bool]:
+def _rows(file: Input, names: Sequence[str]) -> tuple[list[Row], bool]:
     """The rows without their empty ends and columns, and whether 1.000 is one."""
     rows, cells = [], 0
-    with open_input(path, run) as file:
-        dialect = sniff(file, names)
-        skipped = bool(re.match('"?sep=', file.head_text(), re.IGNORECASE))
-        lines = islice(file.lines(), dialect.header_line - 1 if names else skipped, None)
-        for row in split_rows(lines, dialect.delimiter):
-            if row.fault:
-                raise InputError(f"Line {row.line}: {row.fault}")
-            row.cells[:] = [compose("NFC", cell).strip().strip("\ufeff\x1a") for cell in row.cells]
-            while row.cells and not row.cells[-1]:
-                row.cells.pop()
-            is_remark = COMMENT.match(row.text.lstrip()) and (
-                len(row.cells) != len(dialect.names) or row.text.lstrip()[1:2] == " "
-            )
-            if row.cells and not is_remark and not row.text.startswith(FENCE):
-                rows.append(row._replace(text=""))
-            run.afford("Reading", memory=(cells := cells + len(row.cells)) * _BYTES_PER_CELL)
-        if not rows:
-            raise InputError(f"{file.name} is empty.")
+    dialect = sniff(file, names)
+    skipped = bool(re.match('"?sep=', file.head_text(), re.IGNORECASE))
+    lines = islice(file.lines(), dialect.header_line - 1 if names else skipped, None)
+    for row in split_rows(lines, dialect.delimiter):
+        if row.fault:
+            raise InputError(f"Line {row.line}: {row.fault}")
+        row.cells[:] = [compose("NFC", cell).strip().strip("\ufeff\x1a") for cell in row.cells]
+        while row.cells and not row.cells[-1]:
+            row.cells.pop()
+        is_remark = COMMENT.match(row.text.lstrip()) and (
+            len(row.cells) != len(dialect.names) or row.text.lstrip()[1:2] == " "
+        )
+        if row.cells and not is_remark and not row.text.startswith(FENCE):
+            rows.append(row._replace(text=""))
+        file.run.afford("Reading", memory=(cells := cells + len(row.cells)) * _BYTES_PER_CELL)
+    if not rows:
+        raise InputError(f"{file.name} is empty.")
     used = {column for row in rows for column, cell in enumerate(row.cells) if cell}
     if len(used) <= max(used):  # Empty columns are a spreadsheet's margins.
         rows = [
@@ -162,7 +158,7 @@ class _Numbers:
                 plain = plain_number(number.removesuffix("%"), self._convention) + percent
             except InputError as error:
                 raise InputError(f"{subject}: {error}") from None
-            # So many digits are a program's way to write a float, such as a third.
-            is_float = _ROUNDED.fullmatch(plain) and "." in plain and len(plain) < 26
-            self._known[text] = float(plain) if is_float else read_weight(plain, subject)
+            self._known[text] = (
+                float(plain) if is_float_text(plain) else read_weight(plain, subject)
+            )
         return self._known[text]
