@@ -24,6 +24,32 @@ is_current() {
     done
 }
 
+# need PROGRAM PACKAGE: make sure of a program, from Debian's packages if this user may install them.
+need() {
+    command -v "$1" >/dev/null && return
+    if [ "$(id -u)" != 0 ] || ! command -v apt-get >/dev/null; then
+        echo "This needs $1. Install it; on Debian its package is $2." >&2
+        return 1
+    fi
+    echo "Installing $2; this can take a minute." >&2
+    apt-get -qq update
+    DEBIAN_FRONTEND=noninteractive apt-get -qq install "$2" >/dev/null
+}
+
+# set_up_page: the tools of package.json, and in $CHROMIUM a browser for the tests to drive.
+set_up_page() {
+    need npm npm
+    if ! cmp -s "$root/package.json" "$root/node_modules/.installed"; then
+        npm install --prefix "$root" --no-package-lock --no-audit --no-fund --loglevel error
+        cp "$root/package.json" "$root/node_modules/.installed"
+    fi
+    for browser in "${CHROMIUM:-}" chromium chromium-browser google-chrome \
+        "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"; do
+        CHROMIUM=$(command -v "$browser") && export CHROMIUM && return
+    done
+    need chromium chromium
+}
+
 # set_up MINOR FOLDER [GROUP ...]: make sure that the environment in FOLDER is whole and current.
 set_up() {
     minor=$1

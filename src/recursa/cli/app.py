@@ -12,7 +12,7 @@ from typing import NoReturn
 import click
 
 from recursa import InputError, LimitError, __version__
-from recursa.cli import completion
+from recursa.cli import completion, serving
 from recursa.cli.command import Group
 from recursa.cli.failures import bad_input, interrupted, limit_reached
 from recursa.cli.watchdog import Watchdog
@@ -38,12 +38,13 @@ class _Recursa(Group):
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):
-            formatter.write_dl([*_GROUPS.items(), ("completion", "Tab completion for a shell.")])
+            own = {name: command.short_help or "" for name, command in self.commands.items()}
+            formatter.write_dl([*_GROUPS.items(), *own.items()])
 
 
 @click.group(
     cls=_Recursa,
-    commands=[completion.completion],
+    commands=[serving.serve, completion.completion],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     examples=[
         'recursa expr solve "10 ? 9 / 8 ? 7 ? 6 ? 5 ? 4 ? 3 ? 2 ? 1 = 2023"',

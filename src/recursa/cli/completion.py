@@ -11,6 +11,7 @@ VARIABLE = "_RECURSA_COMPLETE"
 
 @click.command(
     cls=Command,
+    short_help="Tab completion for a shell.",
     examples=[
         'eval "$(recursa completion bash)"',
         'eval "$(recursa completion zsh)"',
