@@ -20,15 +20,21 @@ _BATCH = 2**16
 
 
 def read_numbers(lines: Iterable[Line], run: Run) -> "array[float]":
-    """Blank lines, comments and any headings above the first number are skipped. NaN is missing."""
+    """Comments, and any headings above the first number, are skipped. NaN is missing."""
     numbers, headings, has_begun = array("d"), 0, False
     doubtful: Line | None = None
+    blank = 0
     for number, line in lines:
         if not (text := normalize(line).strip().rstrip(",;")):
+            blank = blank or number * has_begun
             continue
         if (value := _value(number, cell := text.strip('" '))) is not None:
             if (has_begun := has_begun or bool(cell)) and doubtful:
                 raise _not_a_number(*doubtful, " Put a # before it if it is a heading.")
+            if blank:  # A spreadsheet saves an empty cell so, and every later value would shift.
+                raise InputError(
+                    f"Line {blank} is empty. Write NaN for a missing value, or delete the line."
+                )
             numbers.append(value)
             if len(numbers) % _BATCH == 0:
                 run.afford("The values", memory=len(numbers) * numbers.itemsize)
