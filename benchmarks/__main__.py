@@ -24,6 +24,7 @@ for module in (
     "hilbert_ranges",
     "hilbert_path",
     "tables",
+    "page",
     "stopping",
     "figures",
 ):

@@ -19,7 +19,7 @@ def offered(line):
 @pytest.mark.parametrize(
     ("line", "expected"),
     [
-        ("", ["expr", "walk", "hilbert", "completion"]),
+        ("", ["expr", "walk", "hilbert", "serve", "completion"]),
         ("hilbert d", ["decode", "draw"]),
         ("expr solve 1 2 --sa", ["--same"]),
         ("expr solve --same t", ["tree", "text"]),

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from recursa.core.errors import InputError
-from recursa.formats.atomic import atomic_folder
+from recursa.formats.atomic import PathLike, atomic_folder
 from recursa.web import api
 
 _PACKAGE = Path(__file__).parent.parent
@@ -30,7 +30,7 @@ _COMPILED = {"numpy": "numpy>=2.6.0rc1,<2.7", "flint": "python-flint>=0.9,<0.10"
 """By the name under which each is imported. The site fetches them only once they are needed."""
 
 
-def export(folder: str, *, overwrite: bool = False) -> None:
+def export(folder: PathLike, *, overwrite: bool = False) -> None:
     """Write the site, whole or not at all. Only an empty folder or an earlier site is replaced."""
     held = {path.name for path in Path(folder).glob("*")}
     own = {"catalogue.json", "python", *(path.name for path in _STATIC.iterdir())}

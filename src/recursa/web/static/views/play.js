@@ -184,10 +184,10 @@ function settings(page) {
     save({ isTimed: isOn });
     page.redraw();
   };
-  const progress = `${fields.hand ? "Your own puzzle" : `Puzzle ${fields.deal}`}. Solved at this level: ${solvedIn(fields).length}.`;
+  const dealt = `Puzzle ${fields.deal}. Solved at this level: ${solvedIn(fields).length}.`;
   return form(
     page,
-    h("p.wide.progress", {}, progress),
+    h("p.wide.progress", {}, fields.hand ? "Your own puzzle" : dealt),
     segments("Level", levels(page), fields.level, (level) =>
       page.set(unsolved({ ...fields, level })),
     ),
