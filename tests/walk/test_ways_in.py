@@ -1,6 +1,7 @@
 """Every way to give a chain gives the same one, and bad input is named."""
 
 import pickle
+import random
 from fractions import Fraction
 
 import networkx as nx
@@ -146,7 +147,13 @@ def test_bad_input_is_named(call, message):
     ("text", "message"),
     [
         ("a,b\n1,0\n1", "Line 3: .* square"),
-        (",a,b\na,,1\nb,0,1", "Line 2, cell 2 must be a number .* not empty"),
+        (",a,b\na,,.5\nb,0,1", "Row 'a' of the matrix adds up to 1/2"),
+        ("1\n1", "square"),
+        (",,1\n,,1", "Write 0 in a column that is empty"),
+        (",a,,1\n,b,,1", "no column"),
+        ("0.333333333,0.333333333,0.333333333\n" * 3, "not 1. Correct it"),
+        ("1e400,0\n0,1", "Row 0 of the matrix adds up to"),
+        ("1e400,0.333333333333333\n0,1", "Row 0 of the matrix adds up to"),
         ("1,0\n-1,2", "Line 2, cell 1 is negative"),
         ("", "is empty"),
         ("a,b", "no numbers"),
@@ -165,3 +172,27 @@ def test_names_are_shown_and_stay_text():
     for page in chain._repr_html_(), chain.stationary()._repr_html_():
         assert "&lt;b&gt;" in page
         assert "<b>" not in page
+
+
+@pytest.mark.parametrize("delimiter", ["\t", ";", ","])
+@pytest.mark.parametrize("names", ["", "above", "left", "both", "numbers"])
+def test_a_spreadsheets_empty_cells_are_zeros(names, delimiter, tmp_path):
+    draw, path = random.Random(0), tmp_path / "sparse.csv"
+    for count in [2, 3, 4] * 20:
+        matrix = np.zeros((count, count))
+        for row in matrix:
+            np.add.at(row, draw.choices(range(count), k=2), 0.5)
+        half = "0.5" if delimiter == "," else draw.choice(["0.5", "0,5"])
+        rows = [[{0: "", 0.5: half, 1: "1"}[x] for x in row] for row in matrix]
+        states = list("1234" if names == "numbers" else "abcd")[:count]
+        if names in ("left", "both", "numbers"):
+            rows = [[x, *row] for x, row in zip(states, rows, strict=True)]
+        above = {"": [], "left": [], "above": [states]}.get(names, [["", *states]])
+        path.write_text("\n".join(map(delimiter.join, above + rows)))
+        assert Chain.read(path).to_numpy().tolist() == matrix.tolist(), path.read_text()
+
+
+@pytest.mark.parametrize("text", ["0,1,\n1,0,\n1,0,", ",0,1\n,1,0\n,1,0", "Title,\n1,\n1,"])
+def test_an_empty_column_is_a_margin_or_zeros_as_the_names_and_rows_say(text, tmp_path):
+    (path := tmp_path / "sparse.csv").write_text(text)
+    assert Chain.read(path).to_numpy().tolist() == [[1, 0], [1, 0]]

@@ -43,6 +43,8 @@ class _Promise(NamedTuple):
     is_full: bool
     evenness: float
     is_above_values: bool
+    is_parted: bool
+    """No cell holds a tab or a semicolon, as one would if decimal commas were the delimiter."""
 
 
 class Dialect:
@@ -151,13 +153,14 @@ def _possible_headers(
         if not is_prose:
             promise = _Promise(
                 names=min(names, 2),
-                has_columns=usual > 1,
+                has_columns=usual > 1 or min(widths) > 1,
                 is_not_spaced=delimiter != " ",
                 all_names=names,
                 is_worded=is_full and not (values or is_comment or _is_missing(cells)),
                 is_full=is_full,
                 evenness=widths[len(cells)] / len(table),
                 is_above_values=any(map(is_value, below)),
+                is_parted=not re.search("[;\t]", "".join(cells)),
             )
             yield place, promise
         if _filled(cells) >= usual and values >= min(2, usual) and not names:

@@ -176,11 +176,17 @@ def _stochastic(
     totals = np.zeros(len(graph), graph.weights.dtype)
     totals[filled] = np.add.reduceat(graph.weights, graph.firsts[filled])
     rests = units - totals
-    is_off = np.abs(rests) / units > 4 * rounding * terms**0.5 if rounding else rests != 0
+    is_off = (
+        np.minimum(np.abs(rests), units) / units > 4 * rounding * terms**0.5
+        if rounding
+        else rests != 0
+    )
     is_off[FALLEN] = False
     for row in np.flatnonzero(is_off & (rests < 0) if leak else is_off)[:1]:
-        chances = (graph.weights / graph.spread(units)).astype(float)
-        if np.allclose(np.bincount(graph.ends, chances, len(graph))[1:], 1):
+        wholes = graph.spread(units)
+        chances = (np.minimum(graph.weights, 2 * wholes) / wholes).astype(float)  # Or overflow.
+        is_near = np.isclose(chances[graph.firsts[row] : graph.firsts[row + 1]].sum(), 1)
+        if not is_near and np.allclose(np.bincount(graph.ends, chances, len(graph))[1:], 1):
             advice = "Its columns do: transpose it, so that each row has the moves from one state."
         else:
             advice = "Correct it, or scale each row with `normalize=True`"

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any
 from unicodedata import normalize as compose
 
 from recursa.core.errors import InputError
+from recursa.core.integers import counted
 from recursa.formats.cells import NUMBERS, Census, plain_number, read_cell
 from recursa.formats.delimited import COMMENT, Row, split_rows
 from recursa.formats.dialect import FENCE, is_value, sniff
@@ -26,12 +27,17 @@ _BYTES_PER_CELL = 200
 
 
 def read_matrix(file: Input) -> tuple[list[list[Any]], Any]:
-    """The rows, and the names of the states if there are any: above, to the left, or both."""
+    """The rows, and the names of the states if there are any: above, to the left, or both.
+
+    An empty cell is 0, as in a spreadsheet, but a row that lacks a cell is refused.
+    """
     rows, has_points = _rows(file, ())
-    while len(rows) > 1 and sum(map(bool, rows[0].cells)) < len(rows[-1].cells) - 1:
-        if is_value(rows[0].cells[0]) or rows[0].cells[1:2] > [""]:
-            break
-        del rows[0]  # A title.
+    while len(rows) > 2 and _is_title(rows[0].cells):
+        del rows[0]
+    if not _is_exact([row.cells for row in rows]):
+        rows = _without_margins(rows)
+    elif not _is_word(rows[0].cells[0]):
+        return _entries(rows, False, has_points), None
     width, corner = max(len(row.cells) for row in rows), rows[0].cells[0]
     top, side = rows[0].cells, [row.cells[0] for row in rows]
     is_framed = len(rows) == width > 1 and (not corner or _is_word(corner))
@@ -41,15 +47,15 @@ def read_matrix(file: Input) -> tuple[list[list[Any]], Any]:
         raise InputError("The file has names, and no numbers below them.")
     body, count = rows[above:], len(rows) - above
     for row in body:
-        if len(row.cells) - left != count:
+        if (entries := len(row.cells) - left) != count:
             raise InputError(
-                f"Line {row.line}: The matrix must be square, but it has {count} rows, and this "
-                f"one has {len(row.cells) - left} entries. For a list of edges, give `graph`."
+                f"Line {row.line}: The matrix must be square, but it has {counted(count, 'row')}, "
+                f"and this one has {counted(entries, 'cell')}. Write 0 in a column that is empty. "
+                "For a list of edges, give `graph`."
             )
-    numbers = _Numbers([cell for row in body for cell in row.cells[left:]], has_points)
-    matrix = [[numbers.read(row, column) for column in range(left, left + count)] for row in body]
-    header = rows[0].cells[-count:] if above else []
-    if above and len(rows[0].cells) not in (count, count + left):
+    matrix = _entries(body, left, has_points)
+    header = _without_end(top)[-count:] if above else []
+    if above and (len(_without_end(top)) not in (count, count + left) or not all(header)):
         raise InputError(
             f"Line {rows[0].line}: The matrix needs a name for each of {count} states."
         )
@@ -61,9 +67,33 @@ def read_matrix(file: Input) -> tuple[list[list[Any]], Any]:
     return matrix, (_states(header) if above and (is_counted or not left) else names) or None
 
 
+def _is_title(cells: list[str]) -> bool:
+    """Words, of which no two are side by side as names are."""
+    return not any(map(all, pairwise(cells))) and _are_words([cell for cell in cells if cell])
+
+
+def _is_exact(table: list[list[str]]) -> bool:
+    """Whether it is a square of entries, perhaps after names, in which no column is a margin."""
+    left = _are_words([row[0] for row in table])
+    table = [row[left:] for row in table]
+    if any(len(row) != len(table) or any(map(_is_word, row)) for row in table):
+        return False
+    top = [cell for cell in table[0] if cell]
+    may_be_names = len(set(top)) == len(top) == len(table) - 1 > 1
+    is_full = not table[0][0] and all(map(all, table[1:]))
+    return not (may_be_names and (is_full or all(name.lstrip("-").isdigit() for name in top)))
+
+
+def _entries(body: list[Row], left: bool, has_points: bool) -> list[list[Any]]:
+    body = [row._replace(cells=[cell or "0" for cell in row.cells]) for row in body]
+    numbers = _Numbers([cell for row in body for cell in row.cells[left:]], has_points)
+    return [[numbers.read(row, column) for column in range(left, len(row.cells))] for row in body]
+
+
 def read_edges(file: Input) -> list[tuple[Any, ...]]:
     """A header must name the columns as `_COLUMNS` does, or have a word over the weights."""
     rows, has_points = _rows(file, [name for names in _COLUMNS for name in names])
+    rows = [row._replace(cells=_without_end(row.cells)) for row in _without_margins(rows)]
     if len(rows[0].cells) == 1 and (titles := [len(x.cells) > 1 for x in rows]).count(True):
         rows = rows[titles.index(True) :]
     header = [fold(cell.lstrip("# ")) for cell in rows[0].cells]
@@ -93,7 +123,7 @@ def read_edges(file: Input) -> list[tuple[Any, ...]]:
 
 
 def _rows(file: Input, names: Sequence[str]) -> tuple[list[Row], bool]:
-    """The rows without their empty ends and columns, and whether 1.000 is one."""
+    """The rows that are not empty, and whether 1.000 is one."""
     rows, cells = [], 0
     dialect = sniff(file, names)
     skipped = bool(re.match('"?sep=', file.head_text(), re.IGNORECASE))
@@ -102,22 +132,27 @@ def _rows(file: Input, names: Sequence[str]) -> tuple[list[Row], bool]:
         if row.fault:
             raise InputError(f"Line {row.line}: {row.fault}")
         row.cells[:] = [compose("NFC", cell).strip().strip("\ufeff\x1a") for cell in row.cells]
-        while row.cells and not row.cells[-1]:
-            row.cells.pop()
         is_remark = COMMENT.match(row.text.lstrip()) and (
-            len(row.cells) != len(dialect.names) or row.text.lstrip()[1:2] == " "
+            len(_without_end(row.cells)) != len(dialect.names) or row.text.lstrip()[1:2] == " "
         )
-        if row.cells and not is_remark and not row.text.startswith(FENCE):
+        if any(row.cells) and not is_remark and not row.text.startswith(FENCE):
             rows.append(row._replace(text=""))
         file.run.afford("Reading", memory=(cells := cells + len(row.cells)) * _BYTES_PER_CELL)
     if not rows:
         raise InputError(f"{file.name} is empty.")
-    used = {column for row in rows for column, cell in enumerate(row.cells) if cell}
-    if len(used) <= max(used):  # Empty columns are a spreadsheet's margins.
-        rows = [
-            row._replace(cells=[x for i, x in enumerate(row.cells) if i in used]) for row in rows
-        ]
     return rows, dialect.delimiter != ";"
+
+
+def _without_margins(rows: list[Row]) -> list[Row]:
+    used = {column for row in rows for column, cell in enumerate(row.cells) if cell}
+    return [row._replace(cells=[x for i, x in enumerate(row.cells) if i in used]) for row in rows]
+
+
+def _without_end(cells: list[str]) -> list[str]:
+    end = len(cells)
+    while end and not cells[end - 1]:
+        end -= 1
+    return cells[:end]
 
 
 def _are_words(cells: Sequence[str]) -> bool:
@@ -127,7 +162,8 @@ def _are_words(cells: Sequence[str]) -> bool:
 def _are_names(cells: list[str]) -> bool:
     """Numbers that do not count upwards are more likely chances, in a matrix that is not square."""
     first = int(cells[0]) if re.fullmatch("-?[0-9]{1,9}", cells[0]) else 0
-    return _are_words(cells) or cells == [str(first + i) for i in range(len(cells))]
+    is_counted = len(cells) > 1 and cells == [str(first + i) for i in range(len(cells))]
+    return is_counted or _are_words(cells)
 
 
 def _is_word(cell: str) -> bool:
