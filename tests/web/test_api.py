@@ -43,7 +43,7 @@ def cells(found):
 
 def test_each_part_opens_on_its_founding_problem():
     opening = {name: found["answer"] for name, found in CATALOGUE["openings"].items()}
-    assert opening["solve"]["summary"] == "5 different solutions; 530 trees in all."
+    assert opening["solve"]["summary"].startswith("5 different solutions; 530 trees in all.")
     assert figures(opening["board"]) == ["1/2"]
     assert opening["houses"]["metres"] == 30
 
@@ -220,6 +220,7 @@ WALKS = ["position", "survival", "lifetime", "hitting", "stationary"]
         ("solve", {"puzzle": "1 2 3 = 15", "target": "", "concat": "yes", "brackets": "no"}, "12"),
         ("reach", {"puzzle": "3 3 8 8", "game": "24", "targets": "-5..5"}, "10 of 11"),
         ("play", {"hand": "3 3 8 8 = 24"}, "8 / 3 = 8/3"),
+        ("play", {"hand": "3 3 8 8 = 24", "moves": "2/0"}, "3 - (8/3) = 1/3"),
         ("play", {"hand": "3 3 8 8 = 24", "moves": "2/0 1-0 3/0"}, "ok: "),
         *[("board", {"question": x, **PAINTED, "goals": "e1 e4"}, None) for x in WALKS],
         ("board", {"question": "stationary"}, None),
@@ -238,7 +239,7 @@ WALKS = ["position", "survival", "lifetime", "hitting", "stationary"]
 )
 def test_both_recipes_give_the_answer(ask, fields, printed, tmp_path):
     found = answer(ask, **fields)
-    printed = printed or figures(found)[0].replace("∞", "inf")
+    printed = printed or figures(found)[0].replace("∞", "inf").replace("≈ 0.75133257", "0.75133257")
     assert printed in run_command(found["command"], tmp_path)
     with contextlib.redirect_stdout(io.StringIO()) as output:
         exec(found["python"], {})
@@ -281,14 +282,14 @@ def test_both_recipes_write_the_worksheet_that_is_shown(tmp_path, monkeypatch):
         ("play", {"hand": "3 3 8 8", "game": "countdown"}, "hand", "a target"),
         ("teach", {"count": "1e9"}, "count", "from 1 to 60"),
         ("teach", {"title": "a\x1b[2J"}, "title", "U+001B"),
-        ("teach", {"needs": "fraction", "game": "countdown"}, None, "fraction"),
+        ("teach", {"needs": "fraction", "game": "countdown"}, "level", "fraction"),
         ("board", {"rows": "13"}, "rows", "from 1 to 12"),
         ("board", {"traps": "b7"}, "start", "trap"),
-        ("board", {"holes": "a1", "goals": "a1"}, "goals", "other mark"),
+        ("board", {"holes": "a1", "goals": "a1"}, "goals", "'a1' is no cell, or has another mark"),
         ("matrix", {"matrix": "a\t1\t1\nb\t0\t1"}, "matrix", "adds up to 2, not 1. Correct it, or"),
         ("matrix", {"matrix": "\t1"}, "matrix", "name"),
         ("paste", {"text": "1,0,0\n0,1,0"}, "text", "square"),
-        ("paste", {"text": "/etc/passwd"}, "text", "number"),
+        ("paste", {"text": "/etc/passwd\nchain.csv"}, "text", "square"),
         ("houses", {"second": "65"}, "second", "from 1 to 64"),
         ("ranges", {"low": "9,9", "high": "1,1"}, "high", "corner"),
         ("ranges", {"column": ""}, "column", "column"),

@@ -112,7 +112,7 @@ def test_a_worker_that_passes_a_limit_is_ended(limit, words):
             await workers.close()
 
     before = set(psutil.Process().children())
-    assert words in json.loads(asyncio.run(ask())[-1])["error"]["message"]
+    assert words in json.loads(asyncio.run(ask())[-1])["fault"]
     assert set(psutil.Process().children()) <= before
 
 

@@ -45,15 +45,11 @@ def answer(
         question, fields = _read(request)
         return json.dumps({"answer": question(run, **fields)})
     except FieldError as error:
-        return refusal(_reworded(error.cause, fields), error.field)
+        return _refusal(_reworded(error.cause, fields), error.field)
     except (InputError, LimitError) as error:
-        return refusal(_reworded(error, fields))
+        return _refusal(_reworded(error, fields))
     except MemoryError:
-        return refusal(f"The memory ran out. {TOO_MUCH}")
-
-
-def refusal(message: str, field: str | None = None) -> str:
-    return json.dumps({"error": {"message": message, "field": field}})
+        return _refusal(f"The memory ran out. {TOO_MUCH}")
 
 
 def catalogue() -> dict[str, Any]:
@@ -95,9 +91,13 @@ def _defaults(question: Callable[..., object]) -> dict[str, str]:
     return (signature.kwonlydefaults or {}) | dict.fromkeys(RULES if signature.varkw else (), "")
 
 
+def _refusal(message: str, field: str | None = None) -> str:
+    return json.dumps({"error": {"message": message, "field": field}})
+
+
 def _reworded(error: Exception, fields: Collection[str]) -> str:
     """The library's message, without its advice on arguments for which the page has no field."""
-    first, *advice = re.split(r"(?<=\.) (?=[A-Z])", str(error))
+    first, *advice = re.split(r"(?<=\.) (?=[A-Z])", str(error).partition("\n")[0])
     kept = [text for text in advice if set(_ARGUMENT.findall(text)) <= set(fields)]
     if isinstance(error, LimitError) and kept != advice:
         kept.append(TOO_MUCH)

@@ -47,6 +47,8 @@ def line(text: str) -> str:
 
 def integer(name: str, text: str, least: int, most: int) -> int:
     with field(name):
+        if not text.strip():
+            raise InputError(f"Give a whole number from {least:,} to {most:,}.")
         number = parse_integer(normalize(text), "This")
         if not least <= number <= most:
             raise InputError(f"This must be from {least:,} to {most:,}, not {brief(number)}.")

@@ -53,7 +53,7 @@ class Workers:
         try:
             worker = await asyncio.wait_for(self._idle.get(), self._seconds)
         except TimeoutError:
-            yield _refusal("The server is busy with other questions.")
+            yield _fault("The server is busy with other questions.")
             return
         assert worker.stdin
         is_answered = False
@@ -64,7 +64,7 @@ class Workers:
                 is_answered = not line.startswith(b'{"progress"')
                 yield line
         except LimitError as error:
-            yield _refusal(str(error))
+            yield _fault(str(error))
         finally:
             if is_answered:
                 self._idle.put_nowait(worker)
@@ -110,8 +110,9 @@ class Workers:
         self._all.discard(worker)
 
 
-def _refusal(message: str) -> bytes:
-    return api.refusal(message).encode() + b"\n"
+def _fault(message: str) -> bytes:
+    """Unlike a refusal, it may not happen again."""
+    return json.dumps({"fault": message}).encode() + b"\n"
 
 
 def _work() -> None:

@@ -61,6 +61,16 @@ def test_a_link_a_reload_and_back_keep_the_question(visit):
     expect(page.get_by_label("House A", exact=True)).to_have_value("63")
 
 
+def test_back_returns_to_all_that_was_typed_however_quickly(visit):
+    page = visit.open("houses?order=6")
+    page.get_by_label("House A", exact=True).click(click_count=3)
+    for key in *"1234", "Tab", "5":
+        page.keyboard.press(key)
+    page.go_back()
+    expect(page.get_by_label("House B", exact=True)).to_have_value("48")
+    expect(page.get_by_label("House A", exact=True)).to_have_value("1234")
+
+
 def test_bad_input_stays_with_its_message_beside_it(visit):
     page = visit.open("solve")
     field = page.get_by_label("Numbers", exact=True)
@@ -88,6 +98,8 @@ def test_a_slow_question_shows_progress_and_can_be_stopped(visit):
     expect(page.get_by_role("status")).not_to_contain_text("Starting")
     page.get_by_role("button", name="Stop").click()
     expect(page.get_by_role("status")).to_contain_text("Stopped.")
+    page.keyboard.press("Tab")
+    expect(page.get_by_role("button", name="Try again")).to_be_focused()
     expect(visit.open("houses?first=2").get_by_text("76 metres apart")).to_be_visible()
 
 

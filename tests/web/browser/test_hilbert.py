@@ -36,18 +36,21 @@ def test_two_houses_are_picked_and_dragged(visit):
 def test_a_key_and_its_cell_point_at_each_other(visit):
     page = visit.open("keys")
     page.mouse.move(*middle(page, 0, 4, 8))
-    expect(page.get_by_text("Key 16 is cell 0,4")).to_be_visible()
+    expect(page.get_by_text("16 ↔ 0,4")).to_be_visible()
     page.mouse.click(*middle(page, 7, 7, 8))
     expect(page.get_by_text("recursa hilbert encode 7,7")).to_be_visible()
     line = page.get_by_label("The line of keys")
     line.hover(position={"x": 1, "y": 10})
-    expect(page.get_by_text("Key 0 is cell 0,0")).to_be_visible()
+    expect(page.get_by_text("0 ↔ 0,0")).to_be_visible()
     line.press("ArrowRight")
     page.mouse.move(0, 0)
     expect(page.get_by_text("Key 1 is cell 0,1")).to_be_visible()
     page.get_by_label("Order").fill("6")
     page.get_by_label("A key, or a cell").fill("4095")
     expect(page.get_by_text("Key 4095 is cell 63,0")).to_be_visible()
+    for _ in range(20):
+        line.press("ArrowLeft")
+    expect(page.get_by_text("Key 4075 is")).to_be_visible()
 
 
 def test_the_sql_of_a_dragged_box_selects_just_its_cells(visit):

@@ -37,6 +37,24 @@ def test_the_grid_of_a_game_leads_to_a_solution_or_the_nearest_miss(visit):
     expect(page.get_by_role("gridcell").first).to_have_text("800")
 
 
+def test_picking_a_game_keeps_the_numbers_that_were_typed(visit):
+    page = visit.open("solve?puzzle=1+5+5+5&target=24")
+    page.get_by_label("Game").select_option("countdown")
+    expect(page.get_by_text("--game countdown").first).to_be_visible()
+    expect(page.get_by_label("Numbers", exact=True)).to_have_value("1 5 5 5")
+
+
+def test_the_tiles_of_the_last_deal_take_no_taps(new_visit):
+    visit = new_visit()
+    page = visit.open("play")
+    page.evaluate("""() => {  // All in one turn, so before any reply.
+      const buttons = [...document.querySelectorAll("button")];
+      for (const text of ["Skip", "6", "×", "4"]) buttons.find((x) => x.innerText === text).click();
+    }""")
+    expect(visit.settle().get_by_text("Puzzle 2.")).to_be_visible()
+    expect(page.get_by_label("Your steps").locator("li")).to_have_count(0)
+
+
 def test_rules_change_the_answer(visit):
     page = visit.open("solve?puzzle=3+3+8+8&target=24")
     page.get_by_text("Rules", exact=True).click()
@@ -105,7 +123,7 @@ def test_progress_of_version_1_opens(visit):
             "hint": "",
         },
         "isTimed": True,
-        "clock": {"puzzle": "krypto,hard,3,", "seconds": 3600},
+        "seconds": {"krypto,hard,3,": 3600, "24,easy,1,": 5},
     }
     visit.open("solve").evaluate(
         "text => localStorage['recursa.play.1'] = text", json.dumps(stored)

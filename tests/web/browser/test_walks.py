@@ -35,7 +35,7 @@ def test_holes_traps_and_goals_are_painted_by_drag_tap_and_keyboard(visit):
     page.get_by_label("Hole", exact=True).check()
     cell(page, "a1").hover()
     page.mouse.down()
-    for name in "a2", "a3":
+    for name in "a3", "a1":  # It skips a2, and ends where it began.
         cell(page, name).hover()
     page.mouse.up()
     expect(figure(page)).to_have_text("5/8")
@@ -53,6 +53,8 @@ def test_holes_traps_and_goals_are_painted_by_drag_tap_and_keyboard(visit):
     expect(page.get_by_text("Chance to reach c3")).to_be_visible()
     page.get_by_label("Columns").fill("2")
     expect(page.get_by_text("Chance to return to b2")).to_be_visible()
+    page.get_by_label("Columns").fill("3")
+    expect(page.get_by_text("Chance to reach c3")).to_be_visible()
 
 
 def test_a_finger_paints_too(new_visit):
@@ -62,6 +64,13 @@ def test_a_finger_paints_too(new_visit):
     page.get_by_label("Trap").first.tap()
     cell(page, "d8").tap()
     expect(figure(page)).to_have_text("3/8")
+    page.get_by_label("Start", exact=True).tap()
+    screen = page.context.new_cdp_session(page)
+    for kind, name in ("Start", "b7"), ("Move", "c6"), ("Move", "d5"), ("Move", "e4"), ("End", ""):
+        boxes = [cell(page, name).bounding_box()] if name else []
+        points = [{"x": box["x"] + 15, "y": box["y"] + 15} for box in boxes]
+        screen.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
+    expect(cell(page, "e4")).to_have_attribute("aria-label", "e4, start, 0")
 
 
 def test_lifetime_hitting_and_the_long_run(visit):
@@ -69,7 +78,7 @@ def test_lifetime_hitting_and_the_long_run(visit):
     page.get_by_label("Lifetime").check()
     expect(figure(page)).to_have_text("101338/51901")
     page.get_by_label("Long run").check()
-    expect(figure(page)).to_contain_text("0.751332572879")
+    expect(figure(page)).to_contain_text("≈ 0.75133257")
     page.get_by_label("At an edge").select_option("legal")
     cell(page, "a1").hover()
     expect(page.locator(".reading .quantity")).to_have_text("1/168")
@@ -105,9 +114,24 @@ def test_a_matrix_is_pasted_from_a_spreadsheet(visit):
     )
     expect(page.locator(".states .quantity")).to_have_text(["5/6", "1/6"])
     page.get_by_label("Or paste").fill("1\t0\t0\n0\t1\t0")
-    expect(page.locator("#pasted-error")).to_contain_text("must be square")
+    expect(page.locator("#text-error")).to_contain_text("must be square")
     expect(page.get_by_label("Name of state 1")).to_have_value("dry")
     rows = ("\t".join(str((i * j) % 7 + 1) for j in range(24)) for i in range(24))
     page.get_by_label("Or paste").fill("\n".join(rows))
     page.get_by_label("Normalize").check()
     expect(page.locator(".states dt")).to_have_count(24)
+
+
+def test_a_paste_is_one_step_of_back_and_never_replaces_a_later_edit(visit):
+    page = visit.open("matrix")
+    page.get_by_label("Or paste").evaluate(PASTE, "\t1\n1\t")
+    expect(page.locator(".states .quantity")).to_have_text(["1/2", "1/2"])
+    page.go_back()
+    expect(page.locator(".states dt")).to_have_text(["rain", "nice", "snow"])
+    page.get_by_label("Name of state 1").evaluate(f"""input => {{
+      ({PASTE})(input, "1\\t\\n\\t1");
+      input.value = "hail\\t0\\t1\\t0";
+      input.dispatchEvent(new Event("input"));
+    }}""")
+    expect(visit.settle().locator(".states dt")).to_have_text(["hail", "nice", "snow"])
+    expect(page.get_by_label("From hail to nice")).to_have_value("1")

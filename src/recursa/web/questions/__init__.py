@@ -4,7 +4,8 @@ from collections.abc import Callable
 from typing import Any
 
 from recursa.hilbert.boxes.sql import DIALECTS
-from recursa.web.questions import boards, curves, matrices, playing, solving, teaching
+from recursa.web.fields import RULES
+from recursa.web.questions import boards, curves, matrices, playing, solving, teaching, walks
 
 QUESTIONS: dict[str, Callable[..., dict[str, Any]]] = {
     question.__name__: question
@@ -21,5 +22,13 @@ CHOICES = {
     "levels": playing.LEVELS,
     "pieces": {name: piece.slides for name, piece in boards.ALL_PIECES.items()},
     "dialects": sorted(DIALECTS),
+    "rules": RULES,
+    "files": list(boards.FILES),
+    "most": {
+        "moves": walks.MOST_MOVES,
+        "states": matrices.MOST_STATES,
+        "order": curves.MOST_ORDER,
+        "side": curves.LONGEST_SIDE,
+    },
 }
 """What the forms offer."""

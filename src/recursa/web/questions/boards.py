@@ -3,6 +3,7 @@
 from typing import Any, get_args
 
 from recursa.core.errors import InputError
+from recursa.core.integers import brief
 from recursa.core.run import RunOptions
 from recursa.walk import PIECES, Board, Piece, Walk
 from recursa.walk.board.rules import Edge
@@ -11,7 +12,7 @@ from recursa.web.questions.walks import Subject, ask
 from recursa.web.recipes import call, command, piped
 
 ALL_PIECES = {name: Piece.named(name) for name in PIECES}
-_FILES = "abcdefghijkl"  # On a larger board, the long run can take minutes without SciPy.
+FILES = "abcdefghijkl"  # On a larger board, the long run can take minutes without SciPy.
 
 
 def board(
@@ -29,8 +30,8 @@ def board(
     goals: str = "",
 ) -> dict[str, Any]:
     """`hitting` is about the goals, or without any about a return to the start."""
-    ranks = range(fields.integer("rows", rows, 1, len(_FILES)), 0, -1)
-    files = _FILES[: fields.integer("columns", columns, 1, len(_FILES))]
+    ranks = range(fields.integer("rows", rows, 1, len(FILES)), 0, -1)
+    files = FILES[: fields.integer("columns", columns, 1, len(FILES))]
     grid = [[f"{file}{rank}" for file in files] for rank in ranks]
     cells = [cell for row in grid for cell in row]
     marks = _marks(cells, holes=holes, traps=traps, goals=goals)
@@ -74,7 +75,9 @@ def _marks(cells: list[str], **given: str) -> dict[str, Any]:
     for name, text in given.items():
         marks[name] = list(dict.fromkeys(text.split()))
         with fields.field(name):
-            if not free.issuperset(marks[name]):
-                raise InputError(f"The {name} must be cells of the board that have no other mark.")
+            if odd := [cell for cell in marks[name] if cell not in free]:
+                raise InputError(
+                    f"Among the {name}, {brief(odd[0])} is no cell, or has another mark."
+                )
         free -= set(marks[name])
     return marks

@@ -12,7 +12,7 @@ from recursa.hilbert.boxes.sql import DIALECTS
 from recursa.web import fields
 from recursa.web.recipes import call, command, piped, recipe
 
-_MOST_ORDER, _LONGEST_SIDE, _MOST_RANGES = 6, 100, 1000
+MOST_ORDER, LONGEST_SIDE, _MOST_RANGES = 6, 100, 1000
 
 
 def houses(
@@ -93,7 +93,7 @@ def ranges(
 
 def rectangle(run: RunOptions, *, width: str = "12", height: str = "7") -> dict[str, Any]:
     sides = {"width": width, "height": height}
-    shape = tuple(fields.integer(name, text, 1, _LONGEST_SIDE) for name, text in sides.items())
+    shape = tuple(fields.integer(name, text, 1, LONGEST_SIDE) for name, text in sides.items())
     path = hilbert.path(shape).cells(**run).tolist()
     return {
         "path": path,
@@ -107,7 +107,7 @@ def rectangle(run: RunOptions, *, width: str = "12", height: str = "7") -> dict[
 
 
 def _order(text: str) -> int:
-    return fields.integer("order", text, 1, _MOST_ORDER)
+    return fields.integer("order", text, 1, MOST_ORDER)
 
 
 @cache

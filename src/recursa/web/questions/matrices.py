@@ -19,7 +19,7 @@ from recursa.web import fields
 from recursa.web.questions.walks import Subject, ask
 from recursa.web.recipes import call, command, piped
 
-_MOST_STATES, _LONGEST_NAME = 24, 40
+MOST_STATES, _LONGEST_NAME = 24, 40
 _OZ = "rain\t1/2\t1/4\t1/4\nnice\t1/2\t0\t1/2\nsnow\t1/4\t1/4\t1/2"
 
 
@@ -42,7 +42,7 @@ def matrix(
         entries = [[float(x) if is_float_text(x) else x for x in row] for row in rows]
         chain = Chain(entries, names, **mends)
     origin = names[fields.integer("start", start, 0, len(names) - 1)]
-    target = names[fields.integer("to", to, 0, len(names) - 1)]
+    target = names[fields.integer("to", to, 0, len(names) - 1)] if question == "hitting" else origin
 
     def as_command(name: str, **own: object) -> str:
         table, are_words = io.StringIO(), "".join(names).isalnum()  # Or one may look like a remark.
@@ -55,11 +55,15 @@ def matrix(
     return ask(subject, question, moves, run)
 
 
-def paste(run: RunOptions, *, text: str = "1") -> dict[str, Any]:
+def paste(run: RunOptions, *, text: str = "") -> dict[str, Any]:
     """Any table that `Chain.read` takes, as a `matrix`."""
+    if not text.strip():
+        return {}
     from recursa.walk.listed.files import read_matrix  # It needs NumPy.
 
     with fields.field("text"):
+        if len(text.strip().splitlines()) < 2:
+            raise InputError("Paste the whole matrix, with a line for each state.")
         rows, names = read_matrix(Input(io.BytesIO(text.encode()), "The text", Run(**run)))
         _check_size(len(rows))
     named = zip(names or range(len(rows)), rows, strict=True)
@@ -77,8 +81,8 @@ def _split(matrix: str) -> tuple[list[str], list[list[str]]]:
 
 
 def _check_size(states: int) -> None:
-    if states > _MOST_STATES:
-        raise InputError(f"The page has room for {_MOST_STATES} states, and this has {states:,}.")
+    if states > MOST_STATES:
+        raise InputError(f"The page has room for {MOST_STATES} states, and this has {states:,}.")
 
 
 def _entry(number: Fraction | float) -> str:

@@ -47,6 +47,7 @@ def play(
     A move such as `0*2` names two tiles by their places, and leaves its result on the second.
     """
     fields.choice("game", game, THRESHOLDS)
+    asked = ",".join([game, level, deal, hand])
     hand = fields.line(hand) or _dealt(game, level, fields.integer("deal", deal, 1, MOST_SEED))
     with fields.field("hand"):
         puzzle = make_puzzle(hand, None, {"game": game})
@@ -66,6 +67,7 @@ def play(
         stuck = "These tiles cannot make it. Undo a step." if steps else "This hand is impossible."
         advice = f"Try {printing.typeset(step)}." if step else stuck
     return {
+        "puzzle": asked,
         "target": printing.typeset(value_text(puzzle.target)),
         "rules": printing.typeset(instructions(puzzle.rules.keywords)),
         "tiles": [
@@ -113,9 +115,12 @@ def _move(puzzle: Puzzle, tiles: dict[int, Tree], move: str) -> str:
 
 
 def _recipe(steps: str, hand: str, game: str) -> dict[str, str]:
-    name, given, hint = ("check", [steps, hand], True) if steps else ("hint", [hand], None)
+    if not steps:
+        python = f"print({call('expr.hint', hand, game=game)})"
+        return recipe(command("expr hint", hand, game=game), "expr", python)
     return recipe(
-        command(f"expr {name}", *given, game=game, hint=hint),
+        command("expr check", steps, hand, game=game, hint=True),
         "expr",
-        f"print({call(f'expr.{name}', *given, game=game, hint=hint)})",
+        f"verdict = {call('expr.check', steps, hand, game=game, hint=True)}",
+        "print(verdict, verdict.hint)",
     )

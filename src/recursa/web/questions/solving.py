@@ -60,12 +60,15 @@ def solve(
     wanted = typeset(fraction_text(found.target))
     if found:
         title, summary = f"Making {wanted}", summarize(found, "algebra")
+        summary += " Trees count each order and bracketing apart." * (found.trees is not None)
     else:
         title = f"No way to make {wanted} was found" if found.bounds else f"{wanted} cannot be made"
         summary = _BOUNDED if found.bounds else "Every expression was ruled out."
     if found.closest:
         off = fraction_text(abs(found.closest.value - found.target))
         summary += f" The nearest miss is off by {off}."
+    elif not found and not found.complete:
+        summary += " The nearest miss would take longer to find than this page allows."
     how: dict[str, Any] = rules | {"closest": None if found else True}
     more = None if shown == 10 else shown
     return {
@@ -106,6 +109,8 @@ def reach(
     missing = "not found" if found.bounds else "impossible"
     status = dict.fromkeys(found.made, "made") | dict.fromkeys(found.missing, missing)
     summary = f"{found.value:,} of these {len(wanted):,} can be made."
+    summary += " The others are struck out." * bool(found.missing)
+    summary += " Those with a dotted edge took too long." * bool(found.undecided)
     return {
         "summary": f"{summary} {_BOUNDED}" if found.status == "not_found" else summary,
         "targets": [(str(number), status.get(number, "undecided")) for number in wanted],

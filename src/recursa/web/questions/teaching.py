@@ -49,7 +49,8 @@ def teach(
         how["impossible"] = _IMPOSSIBLE
     how["seed"] = fields.integer("seed", seed, 0, MOST_SEED)
     wanted = fields.integer("count", count, 1, _MOST_PUZZLES)
-    puzzles = list(datasets.generate(wanted, **how, **run))
+    with fields.field("level" if level else "needs" if needs else "count"):  # If too few fit.
+        puzzles = list(datasets.generate(wanted, **how, **run))
     return {
         "summary": f"A worksheet of {counted(wanted, 'puzzle')}, and its key on a new page.",
         "html": worksheet(puzzles, title),

@@ -9,13 +9,13 @@ from typing import Any
 
 from recursa.core.integers import counted
 from recursa.core.run import RunOptions
-from recursa.walk import CellMap
+from recursa.walk import Approximation, CellMap
 from recursa.walk.questions import Questions
 from recursa.walk.results.numbers import Quantity, decimal_text, nearest_double, number_text
 from recursa.web import fields
 from recursa.web.recipes import call, recipe
 
-_MOST_MOVES = 100
+MOST_MOVES = 100
 _SPREAD = ("value", "cells")
 _SHORT = 5  # The characters that a cell has room for.
 
@@ -52,7 +52,7 @@ class _Finding:
 def ask(subject: Subject, question: str, moves: str, run: RunOptions) -> dict[str, Any]:
     """Some figures about the start, and a number for each state."""
     find = _QUESTIONS[fields.choice("question", question, _QUESTIONS)]
-    found = find(subject, fields.integer("moves", moves, 0, _MOST_MOVES), run)
+    found = find(subject, fields.integer("moves", moves, 0, MOST_MOVES), run)
     name, arguments = found.asked
     cells = {x: found.cells[x] for x in subject.states if x in found.cells} if found.cells else {}
     # Only JSON has the whole fraction of a `probability`.
@@ -90,7 +90,9 @@ def _survival(subject: Subject, moves: int, run: RunOptions) -> _Finding:
 def _lifetime(subject: Subject, _: int, run: RunOptions) -> _Finding:
     cells = subject.walk.lifetime(**run).cells
     own = cells[subject.start] if cells else None
-    legend = f"The expected moves until a fall or a goal, from each {subject.noun}."
+    legend = (
+        f"The expected moves until the walk falls or is held for good, from each {subject.noun}."
+    )
     note = "Some walks never end." * (own == math.inf)
     return _Finding(("lifetime", {}), {"Expected moves until the end": own}, legend, cells, note)
 
@@ -164,6 +166,8 @@ def _shaded(cells: Mapping[str, Quantity], goals: Collection[str]) -> list[dict[
 
 def _number(number: Quantity) -> dict[str, str]:
     """In full, and for a fraction also as a decimal."""
+    if isinstance(number, Approximation) and number != 0:
+        return {"whole": f"≈ {decimal_text(number, 8)}", "decimal": ""}
     whole = "∞" if number == math.inf else number_text(number)
     if "/" not in whole:
         return {"whole": whole, "decimal": ""}
@@ -174,7 +178,7 @@ def _number(number: Quantity) -> dict[str, str]:
 def _short(number: Quantity) -> str:
     """Rounding never makes a chance look like 0 or 1."""
     if number in (0, 1, math.inf):
-        return _number(number)["whole"]
+        return _number(number)["whole"].removeprefix("≈ ")
     if not 0.001 <= (size := nearest_double(number)) < 999:
         return f"{Decimal(decimal_text(number, 1)):.0e}".replace("+", "")
     if size >= 0.995:

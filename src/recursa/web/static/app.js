@@ -1,7 +1,7 @@
 // The frame around every view: navigation, progress, and messages that belong to no field.
 
 import { browser, server } from "./backends.js";
-import { h, render } from "./dom.js";
+import { h, renderPage } from "./dom.js";
 import { Page } from "./page.js";
 import { button } from "./parts/controls.js";
 import { keep, recall } from "./storage.js";
@@ -50,7 +50,7 @@ function draw() {
   page.placed.clear();
   const content = view.draw(page);
   const part = Object.values(PARTS).find((views) => views.includes(view)) ?? [];
-  render(document.body, [
+  renderPage([
     h(
       "header",
       {},
@@ -125,7 +125,7 @@ function notice() {
     "p",
     {},
     words,
-    button("Start afresh", () => page.set(page.defaults)),
+    button("Reset this view", () => page.set(page.defaults)),
   );
 }
 

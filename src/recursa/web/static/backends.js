@@ -21,7 +21,9 @@ export const server = {
       if (line?.startsWith('{"progress"')) report(JSON.parse(line).progress);
       text = text.slice(text.lastIndexOf("\n", text.length - 2) + 1);
     }
-    return JSON.parse(text);
+    const reply = JSON.parse(text);
+    if (reply.fault) throw new Error(reply.fault);
+    return reply;
   },
 };
 
@@ -37,6 +39,7 @@ export function browser(runtime) {
     return started;
   };
   let worker = start();
+  let isStarting = true;
   /** @type {Promise<unknown>} */
   let queue = Promise.resolve();
 
@@ -48,17 +51,20 @@ export function browser(runtime) {
         signal.onabort = null;
         worker.terminate();
         worker = start();
+        isStarting = true;
         reject(reason);
       };
       signal.onabort = () => fail(signal.reason);
       worker.onerror = () => fail(new Error("Python could not be started in this browser."));
       worker.onmessage = ({ data }) => {
         const message = JSON.parse(data);
+        isStarting = false;
         if (message.progress) return report(message.progress);
         if (message.fault) return fail(new Error(message.fault));
         signal.onabort = null;
         resolve(message);
       };
+      if (isStarting) report({ doing: "Starting Python" });
       worker.postMessage(request);
     });
 

@@ -33,10 +33,23 @@ function flatten(child) {
 }
 
 /**
+ * `render`, after which the focus of a control that has gone rests on what held that control.
+ * @param {Child} content
+ */
+export function renderPage(content) {
+  const holders = [...document.querySelectorAll(":focus-within")].reverse();
+  render(document.body, content);
+  const holder = holders.find((element) => element.isConnected);
+  if (holder === holders[0] || !(holder instanceof HTMLElement)) return;
+  if (holder.tabIndex < 0) holder.tabIndex = -1;
+  holder.focus({ preventScroll: true });
+}
+
+/**
  * @param {Element} parent
  * @param {Child} content
  */
-export function render(parent, content) {
+function render(parent, content) {
   const nodes = flatten(content);
   const old = [...parent.childNodes];
   for (const extra of old.slice(nodes.length)) extra.remove();

@@ -18,6 +18,7 @@ export class Page {
   #edit = { names: "", at: 0 };
   #askTimer = 0;
   #addressTimer = 0;
+  #unwritten = "";
 
   /**
    * @param {Catalogue} catalogue
@@ -27,12 +28,11 @@ export class Page {
    */
   constructor(catalogue, backEnd, view, redraw) {
     this.catalogue = catalogue;
-    this.backEnd = backEnd;
     this.view = view;
     this.redraw = redraw;
     for (const [question, reply] of Object.entries(catalogue.openings)) {
       const known = new Map([[this.request(question, {}), reply]]);
-      this.#channels.set(question, new Channel(backEnd, known, redraw));
+      this.#channels.set(question, new Channel(backEnd, known, () => this.#changed()));
     }
   }
 
@@ -77,7 +77,7 @@ export class Page {
    * @param {Fields} given
    */
   open(view, given) {
-    clearTimeout(this.#addressTimer);
+    this.#unwritten = "";
     this.#edit.names = "";
     if (view !== this.view) for (const channel of this.channels) channel.leave();
     this.view = view;
@@ -91,7 +91,8 @@ export class Page {
 
   /**
    * @param {Fields} changes
-   * @param {"tap" | "drag" | "typing"} how A run of drags, or of typing, is one step of Back.
+   * @param {"tap" | "drag" | "typing" | "amend"} how A run of drags or of typing is one step of
+   * Back, and an amendment is none.
    */
   set(changes, how = "tap") {
     if (Object.entries(changes).every(([name, text]) => this.fields[name] === text))
@@ -101,16 +102,24 @@ export class Page {
     const goesOn =
       how !== "tap" && edit.names === this.#edit.names && edit.at - this.#edit.at < SAME_EDIT;
     this.#edit = edit;
-    clearTimeout(this.#addressTimer);
-    if (goesOn) {
-      this.#addressTimer = setTimeout(
-        () => history.replaceState(null, "", this.address),
-        ADDRESS_PAUSE,
-      );
-    } else history.pushState(null, "", this.address);
+    if (goesOn || how === "amend") this.#unwritten = this.address;
+    if (goesOn) this.#addressTimer ||= setTimeout(() => this.#writeAddress(), ADDRESS_PAUSE);
+    else this.#writeAddress();
+    if (!goesOn && how !== "amend") history.pushState(null, "", this.address);
     if (how !== "typing") return this.ask();
     clearTimeout(this.#askTimer);
     this.#askTimer = setTimeout(() => this.ask(), TYPING_PAUSE);
+    this.redraw();
+  }
+
+  #writeAddress() {
+    if (this.#unwritten) history.replaceState(null, "", this.#unwritten);
+    this.#unwritten = "";
+    this.#addressTimer = 0;
+  }
+
+  #changed() {
+    if (!this.isBusy) this.view.settled?.(this);
     this.redraw();
   }
 
@@ -118,10 +127,10 @@ export class Page {
     clearTimeout(this.#askTimer);
     this.#askTimer = 0;
     for (const question of this.view.questions) {
-      const fields = this.view.relevant?.(question, this.fields) ?? this.fields;
+      const fields = this.view.relevant?.(this, question) ?? this.fields;
       this.channel(question).ask(this.request(question, fields));
     }
-    this.redraw();
+    this.#changed();
   }
 
   /**

@@ -27,6 +27,10 @@ type Catalogue = {
     /** Whether each slides. */
     pieces: Record<string, boolean>;
     dialects: string[];
+    rules: string[];
+    /** The letters of the widest board's columns. */
+    files: string[];
+    most: Record<"moves" | "states" | "order" | "side", number>;
   };
   defaults: Record<string, Fields>;
   openings: Record<string, Reply>;
@@ -42,10 +46,12 @@ type View = {
   /** What it asks the engines. Their fields together are the view's. */
   questions: string[];
   /** The fields that a question is to get, where some would only have it asked again. */
-  relevant?(question: string, fields: Fields): Fields;
+  relevant?(page: Page, question: string): Fields;
   draw(page: Page): Child;
   /** The fields to go on from, where the address has none. */
   resume?(): Fields | undefined;
+  /** Called when all of its questions have their replies. */
+  settled?(page: Page): void;
   /** Called once a second while the view can be seen. */
   tick?(page: Page): void;
 };

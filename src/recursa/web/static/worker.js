@@ -2,8 +2,8 @@
 
 const folder = new URL("python/", import.meta.url).href;
 
-/** @param {string} doing */
-const loading = (doing) => postMessage(JSON.stringify({ progress: { doing } }));
+/** @param {Progress} progress */
+const report = (progress) => postMessage(JSON.stringify({ progress }));
 
 /**
  * @param {Runtime} runtime
@@ -22,12 +22,13 @@ async function start({ archives, wheels }) {
   const unloaded = new Map(Object.entries(wheels));
   return async function answer(request) {
     try {
+      report({ doing: "Working", done: 0 });
       return api.answer(request, (/** @type {string} */ line) => postMessage(line));
     } catch (error) {
       // The wheels are half of the site's size, and most questions need neither.
       const module = /No module named '(\w+)'\s*$/m.exec(String(error))?.[1] ?? "";
       if (!unloaded.has(module)) throw error;
-      loading(`Fetching ${module}`);
+      report({ doing: `Fetching ${module}` });
       await python.loadPackage(folder + unloaded.get(module));
       unloaded.delete(module);
       return answer(request);
@@ -37,13 +38,9 @@ async function start({ archives, wheels }) {
 
 self.onmessage = (first) => {
   const ready = start(first.data);
-  let isReady = false;
   self.onmessage = async ({ data }) => {
     try {
-      if (!isReady) loading("Starting Python");
       const answer = await ready;
-      isReady = true;
-      postMessage(JSON.stringify({ progress: { doing: "Working", done: 0 } }));
       postMessage(await answer(data));
     } catch (error) {
       const cause = String(error)

@@ -7,12 +7,17 @@ import { h } from "../dom.js";
 /** @typedef {{ also?: (text: string) => Fields, [attribute: string]: unknown }} Extras */
 
 /**
+ * With `aria-disabled` it does nothing, but unlike a `disabled` one it keeps the focus.
  * @param {string} label
  * @param {() => void} onclick
  * @param {VNode["props"]} props
  */
 export function button(label, onclick, props = {}) {
-  return h("button", { type: "button", onclick, ...props }, label);
+  return h(
+    "button",
+    { type: "button", onclick: props["aria-disabled"] ? null : onclick, ...props },
+    label,
+  );
 }
 
 /**
@@ -88,6 +93,12 @@ export function text(page, name, label, extras = {}) {
 /** @type {(page: Page, name: string, label: string, extras?: Extras) => VNode} */
 export function whole(page, name, label, extras = {}) {
   return text(page, name, label, { inputmode: "numeric", ...extras });
+}
+
+/** @type {(page: Page, name: string, label: string, extras: Extras) => VNode} */
+export function textArea(page, name, label, extras) {
+  const props = bound(page, name, "typing", { spellcheck: "false", ...extras });
+  return labelled(page, name, label, h("textarea", props));
 }
 
 /** @type {(page: Page, name: string, label: string, extras: Extras) => VNode} */

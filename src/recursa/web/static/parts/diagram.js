@@ -14,7 +14,7 @@ const dragged = new Map();
  * @param {() => void} redraw
  */
 export function diagram(rows, cells, redraw) {
-  const radius = Math.min(17, 150 / rows.length);
+  const radius = Math.min(17, 36 / Math.sqrt(rows.length));
   const bottom = rows.length === 3 ? 78 : 112;
   const places = rows.map(
     (_, n) =>
@@ -30,7 +30,8 @@ export function diagram(rows, cells, redraw) {
     const { d, middle } =
       from === to ? loop(places[from], radius) : arc(places[from], places[to], radius);
     const label =
-      moves.length <= MOST_LABELS && h("text", { x: middle[0], y: middle[1] }, brief(entry.trim()));
+      moves.length <= MOST_LABELS &&
+      h("text", { x: middle[0], y: middle[1], "font-size": radius * 0.4 }, brief(entry.trim()));
     return h("g.move", {}, h("path", { d, "marker-end": "url(#head)" }), label);
   });
   const states = rows.map(([name], n) => {
@@ -65,7 +66,7 @@ export function diagram(rows, cells, redraw) {
         },
         shown,
       ),
-      h("text", { y: radius / 2.4, "font-size": radius * 0.38 }, cell?.short),
+      h("text.value", { y: radius / 2.4, "font-size": radius * 0.38 }, cell?.short),
     );
   });
   const head = h(

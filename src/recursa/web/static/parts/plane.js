@@ -24,6 +24,7 @@ export function plane(path, { label, first = 0, down, move, leave, under }, ...m
   const [width, height] = [0, 1].map((axis) => Math.max(...path.map((point) => point[axis])) + 1);
   const pointing =
     (/** @type {Pointing | undefined} */ then) => (/** @type {PointerEvent} */ event) => {
+      if (event.button > 0) return;
       const picture = /** @type {SVGSVGElement} */ (event.currentTarget);
       if (then && event.type === "pointerdown") picture.setPointerCapture(event.pointerId);
       const at = new DOMPoint(event.clientX, event.clientY).matrixTransform(
@@ -116,7 +117,11 @@ export function order(page, most) {
       ]),
     );
   };
-  return h("div.wide", {}, slider(page, "order", "Order", { min: 1, max: 6, also }));
+  return h(
+    "div.wide",
+    {},
+    slider(page, "order", "Order", { min: 1, max: page.catalogue.choices.most.order, also }),
+  );
 }
 
 /** @type {(number: number, most: number) => number} */

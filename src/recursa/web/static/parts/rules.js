@@ -21,8 +21,6 @@ const USUAL = ["", "As usual"];
 /** @type {import("./controls.js").Options} */
 const ALLOWED = [USUAL, ["yes", "Allowed"], ["no", "Not allowed"]];
 
-export const RULES = ["order", "use", "values", "ops", "unary", "concat", "decimals", "brackets"];
-
 /** @type {(names: string[]) => import("./controls.js").Options} */
 export const games = (names) => names.map((name) => [name, GAMES[name] ?? name]);
 

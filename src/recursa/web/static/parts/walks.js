@@ -25,7 +25,11 @@ export function question(page) {
       page.set({ question: chosen }),
     ),
     ["position", "survival"].includes(page.fields.question) &&
-      h("div.wide", {}, slider(page, "moves", "Moves", { min: 0, max: 100 })),
+      h(
+        "div.wide.moves",
+        {},
+        slider(page, "moves", "Moves", { min: 0, max: page.catalogue.choices.most.moves }),
+      ),
   ];
 }
 

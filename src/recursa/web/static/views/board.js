@@ -1,12 +1,11 @@
 import { h } from "../dom.js";
-import { form, message, segments, select, slider } from "../parts/controls.js";
+import { form, segments, select, slider } from "../parts/controls.js";
 import { grid } from "../parts/grid.js";
 import { recipe, result } from "../parts/results.js";
 import { exact, figures, question } from "../parts/walks.js";
 
 /** @typedef {import("../parts/walks.js").Walked} Walked */
 
-const FILES = [..."abcdefghijkl"];
 /** @type {Record<string, string>} */
 const SIGNS = { holes: "", traps: "✕", goals: "★" };
 const MARKS = Object.keys(SIGNS);
@@ -32,11 +31,14 @@ const EDGES = [
 let tool = "start";
 /** The cell whose number is spelt out. */
 let watched = "";
-/** @type {{ from: string, erases: boolean } | undefined} */
+/** @type {{ last: string, erases: boolean, hasMoved?: boolean } | undefined} */
 let stroke;
-addEventListener("pointerup", () => {
-  stroke = undefined;
-});
+// After the click that may follow, which must know that it ends a stroke.
+addEventListener("pointerup", () =>
+  setTimeout(() => {
+    stroke = undefined;
+  }),
+);
 
 /** @type {View} */
 export const board = {
@@ -44,6 +46,7 @@ export const board = {
   label: "Board",
   title: "Where a random walk ends up",
   questions: ["board"],
+  relevant: onBoard,
   draw(page) {
     /** @type {Walked | undefined} */
     const answer = page.answer();
@@ -61,7 +64,6 @@ export const board = {
         {},
         segments("Tap or drag to place", TOOLS, tool, pick),
         result(page, "board", cells(page, answer), h("p.muted.legend", {}, answer?.legend)),
-        ["start", ...MARKS].map((name) => message(page, name)),
       ),
       h(
         "section.panel",
@@ -71,7 +73,7 @@ export const board = {
           "div.result.readings",
           { "aria-busy": page.isBusy },
           figures(answer),
-          h("div.figure.reading", {}, reading),
+          h("div.figure.reading", { "aria-live": "polite" }, reading),
         ),
         settings(page),
       ),
@@ -85,13 +87,32 @@ const marked = (fields, mark) => fields[mark].split(" ").filter(Boolean);
 
 /**
  * The names of the cells, top row first.
- * @param {Fields} fields
+ * @param {Page} page
  */
-function names({ rows, columns }) {
-  const ranks = FILES.slice(0, Math.max(Number(rows), 0)).map((_, place) => place + 1);
-  return ranks
-    .reverse()
-    .map((rank) => FILES.slice(0, Math.max(Number(columns), 0)).map((file) => file + rank));
+function names(page, { rows, columns } = page.fields) {
+  const upTo = (/** @type {string} */ count) =>
+    page.catalogue.choices.files.slice(0, Math.max(Number(count), 0));
+  return upTo(rows)
+    .map((_, place) => upTo(columns).map((file) => file + (place + 1)))
+    .reverse();
+}
+
+/**
+ * The fields, without what a smaller board has cut off. That comes back when it grows again.
+ * @param {Page} page
+ * @returns {Fields}
+ */
+function onBoard(page) {
+  const { fields } = page;
+  const shown = names(page).flat();
+  const all = names(page, { rows: "Infinity", columns: "Infinity" }).flat();
+  const isCut = (/** @type {string} */ name) => all.includes(name) && !shown.includes(name);
+  const moved = isCut(fields.start) ? "a1" : "";
+  return {
+    ...fields,
+    start: moved || fields.start,
+    ...sifted(fields, (name) => !isCut(name) && name !== moved),
+  };
 }
 
 /**
@@ -104,10 +125,13 @@ const sifted = (fields, stays) =>
 /** @type {(page: Page, name: string, erases: boolean, how: "tap" | "drag") => void} */
 function paint(page, name, erases, how) {
   const { fields } = page;
-  const isMarked = MARKS.some((mark) => marked(fields, mark).includes(name));
+  const shown = onBoard(page);
+  const isMarked = MARKS.some((mark) => marked(shown, mark).includes(name));
   watched = name;
-  if (tool === "start" && !isMarked) return page.set({ start: name }, how);
-  if (!MARKS.includes(tool) || name === fields.start) return page.redraw();
+  if (!MARKS.includes(tool) || name === shown.start) {
+    const isMoved = tool === "start" && !isMarked && name !== shown.start;
+    return isMoved ? page.set({ start: name }, how) : page.redraw();
+  }
   if (erases && !marked(fields, tool).includes(name)) return page.redraw();
   const changes = sifted(fields, (other) => other !== name);
   if (!erases) changes[tool] = `${changes[tool]} ${name}`.trim();
@@ -115,12 +139,27 @@ function paint(page, name, erases, how) {
 }
 
 /**
+ * The cells on a straight line, since a quick pointer skips some.
+ * @type {(from: string, to: string) => string[]}
+ */
+function between(from, to) {
+  const [a, b] = [from, to].map((name) => [name.charCodeAt(0), Number(name.slice(1))]);
+  const steps = Math.max(Math.abs(b[0] - a[0]), Math.abs(b[1] - a[1]), 1);
+  return Array.from({ length: steps + 1 }, (_, n) => {
+    const [file, rank] = a.map((start, axis) =>
+      Math.round(start + ((b[axis] - start) * n) / steps),
+    );
+    return String.fromCharCode(file) + rank;
+  });
+}
+
+/**
  * @param {Page} page
  * @param {Walked | undefined} answer
  */
 function cells(page, answer) {
-  const { fields } = page;
-  const rows = names(fields);
+  const fields = onBoard(page);
+  const rows = names(page);
   const numbers = new Map(answer?.cells.map((cell) => [cell.name, cell]));
   const marks = new Map(MARKS.flatMap((mark) => marked(fields, mark).map((name) => [name, mark])));
   const stop = [watched, fields.start, "a1"].find((name) => rows.flat().includes(name));
@@ -135,21 +174,22 @@ function cells(page, answer) {
     const sign = name === fields.start ? (PIECES[fields.piece] ?? "●") : mark && SIGNS[mark];
     const words = [name, name === fields.start && "start", mark?.slice(0, -1), number?.short];
     const props = {
-      class: mark,
+      class: name === fields.start ? "start" : mark,
       style: `--shade: ${number?.shade ?? 0}`,
       tabindex: name === stop ? 0 : -1,
       "aria-label": words.filter(Boolean).join(", "),
       "aria-selected": name === watched,
       onfocus: () => watch(name),
-      onclick: () => paint(page, name, mark === tool, "tap"),
+      onclick: () => stroke?.hasMoved || paint(page, name, mark === tool, "tap"),
       onpointerdown: (/** @type {PointerEvent} */ event) => {
         // A finger would otherwise stay with the cell that it touched first.
         /** @type {Element} */ (event.target).releasePointerCapture(event.pointerId);
-        stroke = { from: name, erases: mark === tool };
+        stroke = { last: name, erases: mark === tool };
       },
       onpointerenter: (/** @type {PointerEvent} */ event) => {
         if (!stroke || event.buttons !== 1) return watch(name);
-        for (const each of [stroke.from, name]) paint(page, each, stroke.erases, "drag");
+        for (const each of between(stroke.last, name)) paint(page, each, stroke.erases, "drag");
+        stroke = { ...stroke, last: name, hasMoved: true };
       },
     };
     return h(
@@ -175,22 +215,15 @@ function cells(page, answer) {
 /** @param {Page} page */
 function settings(page) {
   const { fields } = page;
-  const { pieces } = page.catalogue.choices;
-  const size = (/** @type {string} */ name, /** @type {string} */ label) => {
-    const also = (/** @type {string} */ length) => {
-      const all = names({ ...fields, [name]: length }).flat();
-      const start = all.includes(fields.start) ? fields.start : "a1";
-      return { start, ...sifted(fields, (cell) => all.includes(cell) && cell !== start) };
-    };
-    return slider(page, name, label, { min: 1, max: FILES.length, also });
-  };
+  const { pieces, files } = page.catalogue.choices;
+  const size = { min: 1, max: files.length };
   return form(
     page,
     select(page, "piece", "Piece", Object.keys(pieces)),
     pieces[fields.piece]
       ? h("p.muted", {}, "It slides, and stops at an edge or a hole.")
       : select(page, "edge", "At an edge or a hole it", EDGES),
-    size("rows", "Rows"),
-    size("columns", "Columns"),
+    slider(page, "rows", "Rows", size),
+    slider(page, "columns", "Columns", size),
   );
 }

@@ -33,7 +33,7 @@ export const houses = {
           headline(
             answer && [
               h("h2.large", {}, `${answer.metres} metres apart`),
-              h("p.muted", {}, places?.join(" ")),
+              h("p.muted", {}, `${places?.join(" ")} Both count from 0, at the top left.`),
             ],
           ),
         ),

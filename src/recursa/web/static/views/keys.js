@@ -5,8 +5,10 @@ import { headline, recipe, result } from "../parts/results.js";
 
 /** @typedef {import("../parts/plane.js").Point} Point */
 
-/** @type {number | undefined} The key under the pointer, which a tap makes the question. */
-let hovered;
+/** The key under the pointer, which a tap makes the question. Any other question ends that. */
+let hovered = { key: -1, address: "" };
+const pointedAt = (/** @type {Page} */ page) =>
+  hovered.address === page.address ? hovered.key : undefined;
 
 /** @type {View} */
 export const keys = {
@@ -19,17 +21,18 @@ export const keys = {
     const answer = page.answer();
     /** @type {Point[] | undefined} */
     const path = page.lastAnswer?.path;
-    const key = hovered ?? answer?.key ?? -1;
-    const cell = path?.[key];
+    const title = answer && `Key ${answer.key} is cell ${path?.[answer.key]}`;
+    // A typed key needs no answer, so the line keeps up with the arrow keys.
+    const asked = /^\d+$/.test(page.fields.at) ? Number(page.fields.at) : answer?.key;
     const most = (/** @type {number} */ side) => ({
       at: (/\d\D+\d/.test(page.fields.at) ? side : side * side) - 1,
     });
     return [
-      h("section.stage", {}, path && pictures(page, path, key)),
+      h("section.stage", {}, path && pictures(page, path, pointedAt(page) ?? asked ?? -1)),
       h(
         "section.panel",
         {},
-        result(page, "keys", headline(cell && h("h2.large", {}, `Key ${key} is cell ${cell}`))),
+        result(page, "keys", headline(title && h("h2.large", {}, title))),
         form(
           page,
           h("div.wide", {}, text(page, "at", "A key, or a cell as x,y")),
@@ -48,16 +51,17 @@ export const keys = {
 
 /** @type {(page: Page, path: Point[], key: number) => Child} */
 function pictures(page, path, key) {
-  const hover = (/** @type {number | undefined} */ over) => {
-    if (over === hovered) return;
-    hovered = over;
+  const hover = (/** @type {number} */ over) => {
+    if (over === pointedAt(page)) return;
+    hovered = { key: over, address: page.address };
     page.redraw();
   };
-  const leave = () => hover(undefined);
-  const pick = (/** @type {string} */ at, /** @type {"tap" | "drag"} */ how) => {
-    hovered = undefined;
-    page.set({ at }, how);
+  const leave = () => {
+    hovered.address = "";
+    page.redraw();
   };
+  const pick = (/** @type {string} */ at, /** @type {"tap" | "drag"} */ how) =>
+    page.set({ at }, how);
   const square = {
     label: "The curve, drawn heavier up to the key",
     under: path[key] && box(path[key], path[key], "chosen"),
@@ -78,7 +82,7 @@ function pictures(page, path, key) {
       if (!event.buttons) hover(clamp(Math.round(((event.clientX - left) / width) * last), last));
     },
     // The thumb follows the pointer, so a click on it changes nothing by itself.
-    onpointerdown: () => hovered === undefined || pick(String(hovered), "tap"),
+    onpointerdown: () => pointedAt(page) === undefined || pick(String(key), "tap"),
     onpointerleave: leave,
   };
   return [
@@ -90,7 +94,12 @@ function pictures(page, path, key) {
     h(
       "div.field",
       {},
-      h("label", { for: "key-line" }, `The line of keys, from 0 to ${last}`),
+      h(
+        "label",
+        { for: "key-line" },
+        `The line of keys, from 0 to ${last}`,
+        h("b", { "aria-hidden": true }, path[key] && `${key} ↔ ${path[key]}`),
+      ),
       h("input", strip),
     ),
   ];

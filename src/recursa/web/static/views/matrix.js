@@ -1,24 +1,25 @@
 import { h } from "../dom.js";
-import { button, form, message, PLAIN_TEXT, select, toggle } from "../parts/controls.js";
+import { button, form, message, PLAIN_TEXT, select, textArea, toggle } from "../parts/controls.js";
 import { diagram } from "../parts/diagram.js";
 import { recipe, result } from "../parts/results.js";
 import { exact, figures, question } from "../parts/walks.js";
-
-const MOST_STATES = 24;
-/** The text of a spreadsheet, until it has been read. */
-const pasted = { text: "", error: "" };
 
 /** @type {View} */
 export const matrix = {
   name: "matrix",
   label: "Matrix",
   title: "Any Markov chain, exactly",
-  questions: ["matrix"],
+  questions: ["matrix", "paste"],
+  settled(page) {
+    const read = page.answer("paste");
+    if (read?.matrix) page.set({ matrix: read.matrix, text: "", start: "0", to: "0" }, "amend");
+  },
   draw(page) {
     /** @type {import("../parts/walks.js").Walked | undefined} */
     const answer = page.answer();
-    const lines = page.fields.matrix.split("\n", MOST_STATES);
-    const rows = lines.map((line) => line.split("\t", MOST_STATES + 1));
+    const most = page.catalogue.choices.most.states;
+    const lines = page.fields.matrix.split("\n", most);
+    const rows = lines.map((line) => line.split("\t", most + 1));
     /** @type {import("../parts/controls.js").Options} */
     const states = rows.map(([name], place) => [String(place), name]);
     const numbers = answer?.cells.map((cell) =>
@@ -54,17 +55,25 @@ export const matrix = {
   },
 };
 
-const joined = (/** @type {string[][]} */ rows) => rows.map((row) => row.join("\t")).join("\n");
-
 /**
  * @param {Page} page
  * @param {string[][]} rows
  */
 function editor(page, rows) {
+  // An edit also drops a paste that is not yet read, which would replace it.
+  const edit = (/** @type {string[][]} */ changed, /** @type {Fields} */ more = {}) => ({
+    matrix: changed.map((row) => row.join("\t")).join("\n"),
+    text: "",
+    ...more,
+  });
   const input = (/** @type {number} */ row, /** @type {number} */ column) => {
     const oninput = (/** @type {{ target: HTMLInputElement }} */ { target }) => {
-      rows[row][column] = target.value.replaceAll("\t", " ");
-      page.set({ matrix: joined(rows) }, "typing");
+      // Cells that are pasted from one row spread along this one.
+      const entries = target.value.split("\t", rows.length + 1 - column);
+      entries.forEach((entry, n) => {
+        rows[row][column + n] = entry;
+      });
+      page.set(edit(rows), "typing");
     };
     const label = column
       ? `From ${rows[row][0]} to ${rows[column - 1][0]}`
@@ -97,19 +106,22 @@ function editor(page, rows) {
     const text = event.clipboardData?.getData("text") ?? "";
     if (!text.trim().includes("\n")) return;
     event.preventDefault();
-    read(page, text);
+    page.set({ text });
   };
   const add = () => {
     const names = rows.map(([name]) => name);
     const name = [..."ABCDEFGHIJKLMNOPQRSTUVWXYZ"].find((letter) => !names.includes(letter)) ?? "";
-    page.set({
-      matrix: joined([...rows.map((row) => [...row, ""]), [name, ...rows.map(() => ""), "1"]]),
-    });
+    page.set(edit([...rows.map((row) => [...row, ""]), [name, ...rows.map(() => ""), "1"]]));
   };
   const remove = () => {
     const kept = (/** @type {string} */ place) => (Number(place) < rows.length - 1 ? place : "0");
-    const matrix = joined(rows.slice(0, -1).map((row) => row.slice(0, rows.length)));
-    page.set({ matrix, start: kept(page.fields.start), to: kept(page.fields.to) });
+    const fewer = rows.slice(0, -1).map((row) => row.slice(0, rows.length));
+    page.set(edit(fewer, { start: kept(page.fields.start), to: kept(page.fields.to) }));
+  };
+  const box = {
+    rows: page.fields.text ? 4 : 1,
+    placeholder: "From a spreadsheet, or as CSV",
+    onpaste,
   };
   return form(
     page,
@@ -131,52 +143,13 @@ function editor(page, rows) {
     h(
       "div.wide.actions",
       {},
-      button("Add a state", add, { disabled: rows.length >= MOST_STATES }),
-      button("Remove the last", remove, { disabled: rows.length < 2 }),
+      button("Add a state", add, {
+        "aria-disabled": rows.length >= page.catalogue.choices.most.states,
+      }),
+      button("Remove the last", remove, { "aria-disabled": rows.length < 2 }),
     ),
     toggle(page, "normalize", "Normalize each row to 1"),
     toggle(page, "leak", "Leak: the rest is a fall"),
-    pasting(page),
+    h("div.wide", {}, textArea(page, "text", "Or paste a matrix", box)),
   );
-}
-
-/** @param {Page} page */
-function pasting(page) {
-  const props = {
-    id: "pasted",
-    rows: pasted.text ? 4 : 1,
-    spellcheck: "false",
-    placeholder: "From a spreadsheet, or as CSV",
-    "aria-invalid": Boolean(pasted.error),
-    "aria-describedby": "pasted-error",
-    value: pasted.text,
-    oninput: (/** @type {{ target: HTMLTextAreaElement }} */ { target }) =>
-      read(page, target.value),
-  };
-  const error = h("p.error", { id: "pasted-error", "aria-live": "polite" }, pasted.error);
-  return h(
-    "div.wide.field",
-    {},
-    h("label", { for: "pasted" }, "Or paste a matrix"),
-    h("textarea", props),
-    error,
-  );
-}
-
-/**
- * @param {Page} page
- * @param {string} text
- */
-async function read(page, text) {
-  Object.assign(pasted, { text, error: "" });
-  page.redraw();
-  if (!text.trim()) return;
-  /** @type {Reply} */
-  const reply = await page.backEnd
-    .ask(page.request("paste", { text }), new AbortController().signal, () => {})
-    .catch((error) => ({ error }));
-  if (text !== pasted.text || page.view !== matrix) return;
-  pasted.error = reply.error?.message ?? "";
-  if (reply.answer) page.set({ .../** @type {Fields} */ (reply.answer), start: "0", to: "0" });
-  else page.redraw();
 }

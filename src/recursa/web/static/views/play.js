@@ -6,6 +6,7 @@ import { keep, recall } from "../storage.js";
 
 /**
  * @typedef {object} Position
+ * @property {string} puzzle As `puzzleOf` names it.
  * @property {string} target
  * @property {string} rules
  * @property {(string | null)[]} tiles
@@ -23,12 +24,14 @@ const UNPLAYED = {
   /** @type {Fields | undefined} */
   fields: undefined,
   isTimed: false,
-  clock: { puzzle: "", seconds: 0 },
+  /** @type {Record<string, number>} The time spent on each of the latest puzzles. */
+  seconds: {},
 };
 const saved = () => recall(KEY, UNPLAYED);
 const save = (/** @type {Partial<typeof UNPLAYED>} */ changes) =>
   keep(KEY, { ...saved(), ...changes });
 
+const MOST_CLOCKS = 50;
 const AFRESH = { moves: "", hint: "" };
 /** The tile and the sign that wait for a second tile. */
 let held = { puzzle: "", tile: -1, op: "" };
@@ -42,15 +45,16 @@ export const play = {
   resume: () => saved().fields,
   tick(page) {
     if (!saved().isTimed || page.isBusy || page.answer()?.solution !== null) return;
-    save({ clock: { puzzle: puzzleOf(page), seconds: seconds(page) + 1 } });
+    const others = Object.entries(saved().seconds).slice(-MOST_CLOCKS);
+    save({ seconds: { ...Object.fromEntries(others), [puzzleOf(page)]: seconds(page) + 1 } });
     page.redraw();
   },
+  settled: record,
   draw(page) {
-    record(page);
     if (held.puzzle !== puzzleOf(page)) held = { puzzle: puzzleOf(page), tile: -1, op: "" };
     const answer = page.answer();
     return [
-      h("section.stage", {}, answer && table(page, answer)),
+      h("section.stage", {}, page.lastAnswer && table(page, page.lastAnswer)),
       h("section.panel", {}, settings(page), recipe(answer)),
     ];
   },
@@ -61,15 +65,11 @@ const puzzleOf = (/** @type {Page} */ { fields }) =>
 const solvedIn = (/** @type {Fields} */ { game, level }) =>
   saved().solved[`${game} ${level}`] ?? [];
 
-/** @param {Page} page */
-function seconds(page) {
-  const { clock } = saved();
-  return clock.puzzle === puzzleOf(page) ? clock.seconds : 0;
-}
+const seconds = (/** @type {Page} */ page) => saved().seconds[puzzleOf(page)] ?? 0;
 
 /** @param {Page} page */
 function record(page) {
-  if (page.isBusy || !page.answer()) return;
+  if (!page.answer()) return;
   const { fields } = page;
   const isWon = page.answer().solution && !fields.hand.trim();
   const won = isWon && {
@@ -93,10 +93,13 @@ function unsolved(fields, deal = 1) {
  * @param {Position} position
  */
 function table(page, position) {
+  // These may be the tiles of an earlier puzzle, which must take no taps.
+  const isLive = position.puzzle === puzzleOf(page);
   // Quick taps may come before the last move has been answered.
-  const moves = page.isBusy ? page.fields.moves.split(" ").filter(Boolean) : position.moves;
+  const moves =
+    page.isBusy || !isLive ? page.fields.moves.split(" ").filter(Boolean) : position.moves;
   const hold = (/** @type {number} */ tile, op = "") => {
-    held = { ...held, tile, op };
+    if (isLive) held = { ...held, tile, op };
     page.redraw();
   };
   const go = (/** @type {string[]} */ made, tile = -1) => {
@@ -130,7 +133,7 @@ function table(page, position) {
   const next = () => page.set(unsolved(page.fields, (Number(page.fields.deal) || 0) + 1));
   return h(
     "div.game.result",
-    { onkeydown, "aria-busy": page.isBusy },
+    { onkeydown, "aria-busy": page.isBusy || !isLive || !page.answer() },
     h("h2.target", { "aria-live": "polite" }, "Make ", h("b", {}, position.target)),
     h(
       "div.tiles",
@@ -165,11 +168,10 @@ const across = (/** @type {number} */ tiles) => (tiles > 4 ? 3 : tiles);
 /** @param {Position} position */
 function advice({ solution, advice, target, tiles }) {
   if (solution) return `✓ Solved: ${solution} = ${target}`;
-  if (advice) return advice;
   const left = tiles.filter(Boolean);
   if (left.length === 1) return `That makes ${left[0]}, not ${target}. Undo a step.`;
-  if (!tiles[held.tile]) return "Tap a tile.";
-  return held.op ? "Tap another tile." : "Tap a sign, or another tile.";
+  const then = held.op ? "Tap another tile." : "Tap a sign, or another tile.";
+  return [advice && h("span", {}, advice), h("span", {}, tiles[held.tile] ? then : "Tap a tile.")];
 }
 
 /** @param {Page} page */

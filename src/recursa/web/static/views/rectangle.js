@@ -3,8 +3,6 @@ import { form, slider } from "../parts/controls.js";
 import { pin, plane } from "../parts/plane.js";
 import { headline, recipe, result } from "../parts/results.js";
 
-const SIDE = { min: 1, max: 100 };
-
 /** @type {View} */
 export const rectangle = {
   name: "rectangle",
@@ -14,6 +12,7 @@ export const rectangle = {
   draw(page) {
     /** @type {Recipe & { title: string, path: import("../parts/plane.js").Point[] } | undefined} */
     const answer = page.answer();
+    const side = { min: 1, max: page.catalogue.choices.most.side };
     const [start, end] = answer ? [answer.path[0], answer.path[answer.path.length - 1]] : [];
     const summary = `The path runs from S at ${start} to E at ${end}, and every step is to an adjacent cell.`;
     const picture =
@@ -33,8 +32,8 @@ export const rectangle = {
         ),
         form(
           page,
-          h("div.wide", {}, slider(page, "width", "Width", SIDE)),
-          h("div.wide", {}, slider(page, "height", "Height", SIDE)),
+          h("div.wide", {}, slider(page, "width", "Width", side)),
+          h("div.wide", {}, slider(page, "height", "Height", side)),
         ),
         recipe(answer),
       ),

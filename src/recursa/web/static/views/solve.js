@@ -2,7 +2,7 @@ import { h } from "../dom.js";
 import { button, folded, form, select, text } from "../parts/controls.js";
 import { grid } from "../parts/grid.js";
 import { headline, quantity, recipe, result } from "../parts/results.js";
-import { games, RULES, rules } from "../parts/rules.js";
+import { games, rules } from "../parts/rules.js";
 
 /** @typedef {{ value: string, sign: string | null, operands: Tree[] }} Tree */
 /** @typedef {{ text: string, math: VNode, steps: string[], tree: Tree }} Solution */
@@ -19,7 +19,7 @@ export const solve = {
   label: "Solve",
   title: "Make a target from numbers",
   questions: ["solve", "reach"],
-  relevant: (question, fields) =>
+  relevant: ({ fields }, question) =>
     question === "reach" && fields.targets ? { ...fields, target: "" } : fields,
   draw: (page) => [
     h("section.asking", {}, puzzle(page)),
@@ -32,6 +32,8 @@ export const solve = {
 function puzzle(page) {
   const { examples } = page.catalogue.choices;
   const example = (/** @type {string} */ game) => {
+    const typed = page.fields.puzzle.trim();
+    if (typed && !examples.some(([, numbers]) => numbers === typed)) return { game };
     const [, numbers, target] = examples.find(([name]) => name === game) ?? [];
     return { ...page.defaults, game, puzzle: numbers ?? "", target: target ?? "" };
   };
@@ -51,7 +53,7 @@ function puzzle(page) {
     ),
     text(page, "target", "Target", { also: () => ({ ...withoutTarget(page), targets: "" }) }),
     select(page, "game", "Game", games(examples.map(([name]) => name)), { also: example }),
-    folded(page, "Rules", RULES, rules(page)),
+    folded(page, "Rules", page.catalogue.choices.rules, rules(page)),
   );
 }
 
@@ -129,7 +131,7 @@ function targets(page, answer) {
   const cells = all.map((each) => {
     const [number, status] = each;
     const props = {
-      class: status === "made" ? "made" : "missing",
+      class: status.replace(" ", "-"),
       tabindex: each === stop ? 0 : -1,
       "aria-label": `${number}, ${status}`,
       "aria-selected": number === target,
@@ -163,8 +165,8 @@ function targets(page, answer) {
           {},
           grid({ class: "targets", "aria-label": "Targets that are made" }, rows),
         ),
-        h("p.muted", {}, `${answer.summary} Any others are struck out.`),
       ],
+      headline(h("p.muted", {}, answer?.summary)),
       recipe(answer),
     ),
   ];

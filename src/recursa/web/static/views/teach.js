@@ -1,7 +1,7 @@
 import { h } from "../dom.js";
 import { button, folded, form, select, text, toggle, whole } from "../parts/controls.js";
 import { headline, recipe, result } from "../parts/results.js";
-import { games, levels, RULES, rules } from "../parts/rules.js";
+import { games, levels, rules } from "../parts/rules.js";
 
 /** The library's own worksheet, with its styles kept apart from the page's. */
 class WorkSheet extends HTMLElement {
@@ -66,7 +66,7 @@ function settings(page) {
     folded(
       page,
       "Numbers and rules",
-      ["numbers", "size", "targets", ...RULES],
+      ["numbers", "size", "targets", ...page.catalogue.choices.rules],
       text(page, "numbers", "Numbers", { placeholder: "1..10, 25", also }),
       whole(page, "size", "Numbers in a puzzle", { also }),
       text(page, "targets", "Targets", { placeholder: "10..30", also }),
@@ -76,7 +76,7 @@ function settings(page) {
     h(
       "div.wide.actions",
       {},
-      button("Print", () => canPrint && print(), { class: "main", "aria-disabled": !canPrint }),
+      button("Print", () => print(), { class: "main", "aria-disabled": !canPrint }),
       button("Another sheet", () =>
         page.set({ seed: String((Number(page.fields.seed) || 0) + 1) }),
       ),
