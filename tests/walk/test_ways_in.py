@@ -149,7 +149,7 @@ def test_bad_input_is_named(call, message):
         ("a,b\n1,0\n1", "Line 3: .* square"),
         (",a,b\na,,.5\nb,0,1", "Row 'a' of the matrix adds up to 1/2"),
         ("1\n1", "square"),
-        (",,1\n,,1", "Write 0 in a column that is empty"),
+        (",,1\n,,1", "Write 0 in an empty column"),
         (",a,,1\n,b,,1", "no column"),
         ("0.333333333,0.333333333,0.333333333\n" * 3, "not 1. Correct it"),
         ("1e400,0\n0,1", "Row 0 of the matrix adds up to"),

@@ -34,6 +34,7 @@ def read_matrix(file: Input) -> tuple[list[list[Any]], Any]:
     rows, has_points = _rows(file, ())
     while len(rows) > 2 and _is_title(rows[0].cells):
         del rows[0]
+    written = len(rows[-1].cells)
     if not _is_exact([row.cells for row in rows]):
         rows = _without_margins(rows)
     elif not _is_word(rows[0].cells[0]):
@@ -48,10 +49,15 @@ def read_matrix(file: Input) -> tuple[list[list[Any]], Any]:
     body, count = rows[above:], len(rows) - above
     for row in body:
         if (entries := len(row.cells) - left) != count:
+            lacks_column = entries < count <= written - left and width < written
             raise InputError(
                 f"Line {row.line}: The matrix must be square, but it has {counted(count, 'row')}, "
-                f"and this one has {counted(entries, 'cell')}. Write 0 in a column that is empty. "
-                "For a list of edges, give `graph`."
+                f"and this one has {counted(entries, 'cell')}. "
+                + (
+                    "Write 0 in an empty column."
+                    if lacks_column
+                    else "For a list of edges, give `graph`."
+                )
             )
     matrix = _entries(body, left, has_points)
     header = _without_end(top)[-count:] if above else []
