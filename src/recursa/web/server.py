@@ -36,6 +36,8 @@ def serve(port: int, announce: Callable[[str], None]) -> None:
     except OSError as error:
         cause = (error.strerror or "").partition(" (")[0]
         raise InputError(f"Cannot listen on port {port}: {cause}. Give another `port`.") from None
+    # Or the second part of each reply waits 40 ms for the first to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     mimetypes.add_type("text/javascript", ".js")  # Windows's registry may say otherwise.
     with listener:
         _Server(Workers(), announce).run([listener])

@@ -55,12 +55,12 @@ export function plane(path, { label, first = 0, down, move, leave, under }, ...m
     box([0, 0], [width - 1, height - 1], "ground"),
     h("g", {}, under),
     h("g.curve", {}, tinted(path)),
+    h("g", {}, marks),
     h(
       "g.numbers",
       {},
       numbers.map(([x, y], key) => h("text", { x: x + 0.25, y: 0.27 - y }, key + first)),
     ),
-    h("g", {}, marks),
   );
 }
 
