@@ -60,8 +60,9 @@ def read_matrix(file: Input) -> tuple[list[list[Any]], Any]:
                 )
             )
     matrix = _entries(body, left, has_points)
-    header = _without_end(top)[-count:] if above else []
-    if above and (len(_without_end(top)) not in (count, count + left) or not all(header)):
+    _trim_end(top)
+    header = top[-count:] if above else []
+    if above and (len(top) not in (count, count + left) or not all(header)):
         raise InputError(
             f"Line {rows[0].line}: The matrix needs a name for each of {count} states."
         )
@@ -82,7 +83,7 @@ def _is_exact(table: list[list[str]]) -> bool:
     """Whether it is a square of entries, perhaps after names, in which no column is a margin."""
     left = _are_words([row[0] for row in table])
     table = [row[left:] for row in table]
-    if any(len(row) != len(table) or any(map(_is_word, row)) for row in table):
+    if any(len(row) != len(table) for row in table) or any(map(_is_word, set().union(*table))):
         return False
     top = [cell for cell in table[0] if cell]
     may_be_names = len(set(top)) == len(top) == len(table) - 1 > 1
@@ -99,7 +100,9 @@ def _entries(body: list[Row], left: bool, has_points: bool) -> list[list[Any]]:
 def read_edges(file: Input) -> list[tuple[Any, ...]]:
     """A header must name the columns as `_COLUMNS` does, or have a word over the weights."""
     rows, has_points = _rows(file, [name for names in _COLUMNS for name in names])
-    rows = [row._replace(cells=_without_end(row.cells)) for row in _without_margins(rows)]
+    for row in rows:
+        _trim_end(row.cells)
+    rows = _without_margins(rows)
     if len(rows[0].cells) == 1 and (titles := [len(x.cells) > 1 for x in rows]).count(True):
         rows = rows[titles.index(True) :]
     header = [fold(cell.lstrip("# ")) for cell in rows[0].cells]
@@ -139,7 +142,7 @@ def _rows(file: Input, names: Sequence[str]) -> tuple[list[Row], bool]:
             raise InputError(f"Line {row.line}: {row.fault}")
         row.cells[:] = [compose("NFC", cell).strip().strip("\ufeff\x1a") for cell in row.cells]
         is_remark = COMMENT.match(row.text.lstrip()) and (
-            len(_without_end(row.cells)) != len(dialect.names) or row.text.lstrip()[1:2] == " "
+            len(_trim_end(row.cells.copy())) != len(dialect.names) or row.text.lstrip()[1:2] == " "
         )
         if any(row.cells) and not is_remark and not row.text.startswith(FENCE):
             rows.append(row._replace(text=""))
@@ -151,14 +154,16 @@ def _rows(file: Input, names: Sequence[str]) -> tuple[list[Row], bool]:
 
 def _without_margins(rows: list[Row]) -> list[Row]:
     used = {column for row in rows for column, cell in enumerate(row.cells) if cell}
+    if len(used) == max(len(row.cells) for row in rows):
+        return rows
     return [row._replace(cells=[x for i, x in enumerate(row.cells) if i in used]) for row in rows]
 
 
-def _without_end(cells: list[str]) -> list[str]:
-    end = len(cells)
-    while end and not cells[end - 1]:
-        end -= 1
-    return cells[:end]
+def _trim_end(cells: list[str]) -> list[str]:
+    """In place, since a list of edges may have millions of rows."""
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
 
 
 def _are_words(cells: Sequence[str]) -> bool:
